@@ -1,0 +1,39 @@
+/** The Chat Completions wire format, in its own field names. */
+import type { Json, JsonObject } from "./json";
+
+export interface ToolCall {
+  id: string;
+  type: string;
+  function: { name: string; arguments: string };
+}
+
+export interface AssistantMessage {
+  role: "assistant";
+  content: string;
+  reasoning_content?: string;
+  /** Newer vLLM versions use this name, and accept only this name back. */
+  reasoning?: string;
+  tool_calls?: ToolCall[];
+}
+
+export interface Usage {
+  prompt_tokens?: number;
+  completion_tokens?: number;
+  total_tokens?: number;
+  cached_tokens?: number;
+  prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
+  completion_tokens_details?: { reasoning_tokens?: number } | null;
+}
+
+/** A request body. Fields that we do not read pass through untouched. */
+export interface ChatRequest extends JsonObject {
+  model: string;
+  messages: Json[];
+}
+
+/** One call of a reply, with the result that it was given. */
+export interface ToolExchange {
+  name: string;
+  arguments: string;
+  result: string;
+}
