@@ -1,0 +1,59 @@
+import { type Data, type DataObject, Gap, Unknown, field, identityOf, isHole, isList, isObject } from "../data";
+import type { Subject } from "../rule";
+import { CHAT_ROLES } from "../shapes";
+import type { Chain, Result, Turn } from "./model";
+import { pair } from "./pair";
+
+/** Cuts the messages into turns, the way the server walks them, and pairs results with calls. */
+export function readChain({ request, extent, target }: Subject): Chain {
+  const messages = isList(request.messages) ? request.messages : [];
+  const idsRequired = target.kind === "kimi";
+  let turn: Turn = { position: -1, calls: [], open: extent.start === "open", results: [], endsOn: "end" };
+  let callIds: Set<unknown> | undefined;
+  const chain: Chain = { messages, turns: [turn], calls: [], results: [] };
+
+  const pairingId = (written: Data | undefined): Data | undefined => {
+    if (idsRequired) return written === "" ? undefined : (written ?? undefined);
+    // Other hosts pair by order or by name, so a missing id proves nothing there.
+    return written ?? new Unknown("");
+  };
+  const addResult = (position: number, message: DataObject, fate: Result["fate"]) => {
+    const result = { turn, position, message, id: pairingId(field(message, "tool_call_id")), fate };
+    turn.results.push(result);
+    chain.results.push(result);
+  };
+  const carriesPendingId = ({ tool_call_id: id, tool_calls: calls }: DataObject) => {
+    if (id == null || id === "" || calls != null) return false;
+    callIds ??= new Set(turn.calls.map((call) => identityOf(call.id ?? null)));
+    return callIds.has(identityOf(id));
+  };
+
+  for (const [position, item] of messages.entries()) {
+    // A message without a known role may be anything, including one that is being typed.
+    const message = isObject(item) && CHAT_ROLES.has(item.role) ? item : undefined;
+    if (message?.role === "tool") {
+      addResult(position, message, idsRequired || field(message, "tool_call_id") != null ? "orphan" : "uncertain");
+    } else if (message && carriesPendingId(message)) {
+      addResult(position, message, "wrong-role");
+    } else {
+      turn.endsOn = message ? "message" : "unknown";
+      const calls = message?.role === "assistant" ? field(message, "tool_calls") : undefined;
+      turn = { position, message, calls: [], open: !message || isHole(calls), results: [], endsOn: "end" };
+      callIds = undefined;
+      chain.turns.push(turn);
+      if (!isList(calls)) continue;
+      for (const [index, data] of calls.entries()) {
+        if (data instanceof Gap) {
+          turn.open = true;
+          continue;
+        }
+        const call = { turn, index, data, id: pairingId(field(data, "id")), mayBeAnswered: false };
+        turn.calls.push(call);
+        chain.calls.push(call);
+      }
+    }
+  }
+  if (extent.end === "open") turn.endsOn = "unknown";
+  pair(chain);
+  return chain;
+}

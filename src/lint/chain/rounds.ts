@@ -1,0 +1,29 @@
+import { stringifyExact } from "../../api/json";
+import type { ToolExchange } from "../../api/wire";
+import { field, isFullyKnown } from "../data";
+import type { Chain, Turn } from "./model";
+
+/**
+ * A history as the loop guard sees it. `exchanges` is absent where counting starts afresh:
+ * at a user's turn, and at anything unknown, since that may be progress.
+ */
+export function* roundsOf(chain: Chain): Iterable<{ turn: Turn; exchanges?: ToolExchange[] }> {
+  for (const turn of chain.turns) {
+    const isNeutral = turn.message && turn.message.role !== "user" && turn.calls.length === 0 && !turn.open;
+    if (!isNeutral) yield { turn, exchanges: exchangesOf(turn) };
+  }
+}
+
+function exchangesOf(turn: Turn): ToolExchange[] | undefined {
+  if (turn.open || turn.calls.length === 0) return undefined;
+  const exchanges: ToolExchange[] = [];
+  for (const call of turn.calls) {
+    const fn = field(call.data, "function");
+    const [name, args] = [field(fn, "name"), field(fn, "arguments")];
+    const content = call.result?.fate === "answers" ? field(call.result.message, "content") : undefined;
+    if (typeof name !== "string" || typeof args !== "string" || content === undefined || !isFullyKnown(content))
+      return undefined;
+    exchanges.push({ name, arguments: args, result: typeof content === "string" ? content : stringifyExact(content) });
+  }
+  return exchanges;
+}

@@ -1,0 +1,62 @@
+import { excerpt } from "../api/text";
+import type { Chain } from "./chain/model";
+import { type Data, type DataObject, type Path, Unknown } from "./data";
+import type { Fix } from "./edits";
+import type { Target } from "./target";
+import type { DeclaredTool } from "./tools";
+
+export type Severity = "error" | "warning" | "hint";
+
+/** How much of a conversation the `messages` list is. */
+export interface Extent {
+  /** Whether other messages may come before the first. */
+  start: "closed" | "open";
+  /** `sent`: it goes out as it is. `bare`: it is a list on its own. `open`: other messages may follow. */
+  end: "sent" | "bare" | "open";
+}
+
+export const WHOLE_REQUEST: Extent = { start: "closed", end: "sent" };
+
+export interface Subject {
+  /** A bare list is given as `{ messages }` or `{ tools }`. */
+  request: DataObject;
+  extent: Extent;
+  target: Target;
+}
+
+export interface RuleContext extends Subject {
+  chain: Chain;
+  tools: DeclaredTool[];
+}
+
+export interface Location {
+  path: Path;
+  /** Points at the key, not at its value. */
+  key?: boolean;
+  /** The list item whose position is at fault. If it is written as a reference, that reference is pointed at. */
+  item?: Path;
+}
+
+export interface Report {
+  severity: Severity;
+  message: string;
+  at: Location;
+  related?: { at: Location; message: string }[];
+  /** Preferred first. Built on demand, because most findings are never fixed. */
+  fixes?: () => Fix[];
+}
+
+export interface Finding extends Report {
+  rule: string;
+}
+
+export interface Rule {
+  id: string;
+  check(context: RuleContext): Iterable<Report>;
+}
+
+/** A value as a message names it: a string in quotes, an unknown by its expression. */
+export function show(value: Data | undefined): string {
+  if (value instanceof Unknown) return `\`${excerpt(value.expression)}\``;
+  return typeof value === "object" || value === undefined ? '""' : `"${excerpt(String(value))}"`;
+}

@@ -1,0 +1,51 @@
+import { t } from "@vscode/l10n";
+import { type Call, type Chain, callIdAt, callPath, endOfRun, messagePath } from "../chain/model";
+import { isUnanswered } from "../chain/pair";
+import { freshIdFor, placeholderResult } from "../chain/repairs";
+import { field } from "../data";
+import type { Edit, Fix } from "../edits";
+import { type Rule, show } from "../rule";
+
+export const duplicateToolCallId: Rule = {
+  id: "duplicate-tool-call-id",
+  *check({ chain }) {
+    for (const call of chain.calls) {
+      const { twinOf: first } = call;
+      if (!first) continue;
+      yield {
+        severity: "error",
+        at: { ...callIdAt(call), item: callPath(call) },
+        message: t(
+          "The id {0} is used twice in one assistant message, so Kimi answers 400. Give each call its own id.",
+          show(call.id),
+        ),
+        related: [
+          { at: { ...callIdAt(first), item: callPath(first) }, message: t("The first call with this id is here.") },
+        ],
+        fixes: () => [
+          ...(isUnanswered(call) && isSameCall(call, first) ? [removeCall(call)] : []),
+          renumber(chain, call),
+        ],
+      };
+    }
+  },
+};
+
+function isSameCall(a: Call, b: Call): boolean {
+  return ["name", "arguments"].every(
+    (key) => field(field(a.data, "function"), key) === field(field(b.data, "function"), key),
+  );
+}
+
+function removeCall(call: Call): Fix {
+  return { title: t("Remove the doubled call"), safe: false, edits: [{ op: "remove", path: callPath(call) }] };
+}
+
+function renumber(chain: Chain, call: Call): Fix {
+  const id = freshIdFor(chain, call);
+  const edits: Edit[] = [{ op: "set", path: callPath(call, "id"), value: id }];
+  if (call.result) edits.push({ op: "set", path: messagePath(call.result, "tool_call_id"), value: id });
+  else if (isUnanswered(call))
+    edits.push({ op: "insert", side: "after", anchor: endOfRun(call.turn), values: [placeholderResult(id)] });
+  return { title: t("Renumber the call and its result to {0}", show(id)), safe: false, edits };
+}

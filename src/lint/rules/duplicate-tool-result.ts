@@ -1,0 +1,36 @@
+import { t } from "@vscode/l10n";
+import { messagePath, resultIdAt } from "../chain/model";
+import { removeResult, useIdOfCall } from "../chain/repairs";
+import { type Rule, show } from "../rule";
+
+export const duplicateToolResult: Rule = {
+  id: "duplicate-tool-result",
+  *check({ chain }) {
+    for (const result of chain.results) {
+      const { duplicateOf: first, call: meantFor } = result;
+      if (!first) continue;
+      yield {
+        severity: "error",
+        at: { ...resultIdAt(result), item: messagePath(result) },
+        message: meantFor
+          ? t(
+              "The call {0} is answered twice and {1} not at all, so Kimi answers 400. Give this result the other id.",
+              show(result.id),
+              show(meantFor.id),
+            )
+          : t(
+              'The call {0} is answered twice, so Kimi answers 400 "tokenization failed". Keep one result.',
+              show(result.id),
+            ),
+        related: [{ at: { ...resultIdAt(first), item: messagePath(first) }, message: t("The first result is here.") }],
+        fixes() {
+          if (meantFor) return [useIdOfCall(chain, result, meantFor)];
+          const removeThis = removeResult(result, t("Remove this tool result"));
+          if (result.message.content === first.message.content || result.message.role !== "tool") return [removeThis];
+          // Of two different results the later one is usually real, and the earlier a stub for a timeout.
+          return [removeResult(first, t("Remove the earlier tool result")), removeThis];
+        },
+      };
+    }
+  },
+};

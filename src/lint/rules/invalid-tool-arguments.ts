@@ -1,0 +1,52 @@
+import { t } from "@vscode/l10n";
+import { tryParse } from "../../api/json";
+import { excerpt } from "../../api/text";
+import { callPath } from "../chain/model";
+import { Unknown, field, isObject } from "../data";
+import { type Rule, show } from "../rule";
+
+export const invalidToolArguments: Rule = {
+  id: "invalid-tool-arguments",
+  *check({ chain }) {
+    for (const call of chain.calls) {
+      const fn = field(call.data, "function");
+      if (!isObject(fn)) continue;
+      const args = field(fn, "arguments");
+      if (args instanceof Unknown || (typeof args === "string" && tryParse(args) !== undefined)) continue;
+      const path = callPath(call, "function", "arguments");
+      const name = show(fn.name);
+
+      if (args == null || args === "") {
+        yield {
+          severity: "warning",
+          at: { path },
+          message: t('The call of {0} has no arguments. A call without any is written "{}".', name),
+          fixes: () => [
+            { title: t('Set the arguments to "{}"'), safe: false, edits: [{ op: "set", path, value: "{}" }] },
+          ],
+        };
+      } else if (typeof args === "string") {
+        // No fix: whatever completed the JSON would be a guess at what the model meant.
+        yield {
+          severity: "warning",
+          at: { path },
+          message: t(
+            "The arguments of {0} are not complete JSON: {1} Restore them from the reply, or drop the turn.",
+            name,
+            excerpt(args),
+          ),
+        };
+      } else {
+        yield {
+          severity: "error",
+          at: { path, key: true },
+          message: t(
+            "The arguments of {0} must be a string that holds JSON, not the value itself. Stringify them.",
+            name,
+          ),
+          fixes: () => [{ title: t("Stringify the arguments"), safe: true, edits: [{ op: "stringify", path }] }],
+        };
+      }
+    }
+  },
+};

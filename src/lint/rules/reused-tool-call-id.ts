@@ -1,0 +1,27 @@
+import { t } from "@vscode/l10n";
+import { type Call, callIdAt, callPath } from "../chain/model";
+import { type Rule, show } from "../rule";
+
+export const reusedToolCallId: Rule = {
+  id: "reused-tool-call-id",
+  *check({ chain }) {
+    const firstUse = new Map<string, Call>();
+    for (const call of chain.calls) {
+      if (typeof call.id !== "string" || call.twinOf) continue;
+      const first = firstUse.get(call.id);
+      if (!first) {
+        firstUse.set(call.id, call);
+        continue;
+      }
+      yield {
+        severity: "hint",
+        at: { ...callIdAt(call), item: callPath(call) },
+        message: t(
+          "The id {0} was used in an earlier turn. Kimi accepts that, but some other hosts do not.",
+          show(call.id),
+        ),
+        related: [{ at: callIdAt(first), message: t("The first call with this id is here.") }],
+      };
+    }
+  },
+};

@@ -1,0 +1,80 @@
+/** Tells Chat Completions data from its many look-alikes. Relevance goes by shape, never by the word Kimi. */
+import { type Data, type DataList, type DataObject, type Gap, field, isList, isObject } from "./data";
+
+export const CHAT_ROLES: ReadonlySet<unknown> = new Set([
+  "system",
+  "user",
+  "assistant",
+  "tool",
+  "developer",
+  "function",
+]);
+
+const MESSAGE_KEYS = ["content", "tool_calls", "tool_call_id", "tools", "partial"];
+
+export function isMessage(value: Data | Gap): boolean {
+  return isObject(value) && CHAT_ROLES.has(value.role) && MESSAGE_KEYS.some((key) => value[key] !== undefined);
+}
+
+export function isToolDefinition(value: Data | Gap): boolean {
+  if (!isObject(value) || (value.type !== "function" && value.type !== "builtin_function") || !isObject(value.function))
+    return false;
+  const { name, description, parameters, arguments: args } = value.function;
+  // A call, or a bucket for a streamed call, has the same wrapper.
+  if (args !== undefined || value.id !== undefined || value.index !== undefined) return false;
+  return name !== undefined && (name !== "" || description !== undefined || parameters !== undefined);
+}
+
+export interface ForeignShape {
+  owner: "Anthropic" | "Vercel AI SDK" | "LangChain" | "Ollama" | "other";
+  /** False for a shape that could also be a mistake in a request that is known to go to Kimi. */
+  distinctive: boolean;
+}
+
+const PART_OWNERS = new Map<unknown, ForeignShape["owner"]>([
+  ["tool_use", "Anthropic"],
+  ["tool_result", "Anthropic"],
+  ["tool-call", "Vercel AI SDK"],
+  ["tool-result", "Vercel AI SDK"],
+]);
+
+export function foreignShapeOf(request: DataObject): ForeignShape | undefined {
+  if (isList(request.tools) && request.tools.some((tool) => isObject(tool) && tool.input_schema !== undefined)) {
+    return { owner: "Anthropic", distinctive: true };
+  }
+  let found: ForeignShape | undefined;
+  for (const message of isList(request.messages) ? request.messages : []) {
+    const shape = isObject(message) ? shapeOfMessage(message) : undefined;
+    if (shape?.distinctive) return shape;
+    found ??= shape;
+  }
+  return found;
+}
+
+function shapeOfMessage(message: DataObject): ForeignShape | undefined {
+  const { role, content, tool_calls: calls } = message;
+  if (isList(content)) {
+    for (const part of content) {
+      const owner = isObject(part) ? PART_OWNERS.get(part.type) : undefined;
+      if (owner) return { owner, distinctive: true };
+    }
+  }
+  if (role === "human" || role === "ai") return { owner: "LangChain", distinctive: true };
+  // An SDK or an app that spells these keys its own way converts the list before it is sent.
+  if ((message.toolCalls ?? message.toolCallId ?? message.toolInvocations) !== undefined)
+    return { owner: "other", distinctive: true };
+  if (message.tool_name !== undefined && message.tool_call_id === undefined)
+    return { owner: "Ollama", distinctive: false };
+  if (typeof role === "string" && !CHAT_ROLES.has(role)) return { owner: "other", distinctive: false };
+  return isList(calls) ? shapeOfCalls(calls) : undefined;
+}
+
+function shapeOfCalls(calls: DataList): ForeignShape | undefined {
+  for (const call of calls) {
+    if (!isObject(call)) continue;
+    if (call.args !== undefined) return { owner: "LangChain", distinctive: true };
+    if (call.name !== undefined && call.function === undefined) return { owner: "other", distinctive: false };
+    if (call.function !== undefined && field(call, "id") === undefined) return { owner: "Ollama", distinctive: false };
+  }
+  return undefined;
+}
