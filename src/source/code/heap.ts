@@ -1,0 +1,307 @@
+/** The states of all cells: how they change, what unseen code may do to them, and how branches join. */
+import { t } from "@vscode/l10n";
+import { LimitError } from "../limits";
+import type { Container, Span } from "../origin";
+import {
+  CHANGES,
+  type Cell,
+  type CellState,
+  type Change,
+  type ListCell,
+  type ObjectCell,
+  type Slot,
+  type Value,
+  type Variable,
+} from "./values";
+import { candidatesOf, gap, oneOf, opaque, overridable, perhaps } from "./values";
+
+type Site = Cell["site"];
+type States = Map<Cell, Cell["state"]>;
+
+/** What a first pass over the file learns about code that runs out of text order. */
+export interface Lessons {
+  /** Cells changed by a function other than the one that creates them. */
+  byOtherFunctions: Map<Site, Change>;
+  byLoops: Map<object, Map<Site, Change>>;
+}
+
+export class Heap {
+  /** Goes up whenever code that we cannot see may have run. */
+  epoch = 0;
+  /** Counts the writes into opaque values, which are not cells. */
+  opaqueWrites = 0;
+  /** Orders allocations, changes and sightings. */
+  clock = 0;
+  unit: object = {};
+  /** Called before the content of a list or an object is forgotten. */
+  beforeForgetting: (cell: ListCell | ObjectCell) => void = () => undefined;
+  private allocated: (ListCell | ObjectCell)[] = [];
+  private readonly bySite = new Map<Site, Cell>();
+  private readonly layers: { began: number; saved: States }[] = [];
+  private loops: { began: number; changes: Map<Site, Change> }[] = [];
+
+  constructor(
+    private readonly lessons: Lessons,
+    private stepsLeft: number,
+  ) {}
+
+  /** A few lines can double a list again and again. */
+  spend(steps: number): void {
+    this.stepsLeft -= steps;
+    if (this.stepsLeft < 0) throw new LimitError(t("Its lists and objects grow too large to follow."));
+  }
+
+  list(site: Site, span: Span, items: Slot[]): ListCell {
+    this.spend(items.length);
+    return this.register({
+      kind: "list",
+      ...this.birth(site, span),
+      history: { sources: new Set() },
+      state: { ...this.freshState(), items },
+    });
+  }
+
+  object(site: Site, span: Span, literal: Container, content: Omit<ObjectCell["state"], keyof CellState>): ObjectCell {
+    this.spend(content.slots.size);
+    return this.register({
+      kind: "object",
+      ...this.birth(site, span),
+      literal,
+      state: { ...this.freshState(), ...content },
+    });
+  }
+
+  variable(site: Site, span: Span, constant: boolean): Variable {
+    const state = { ...this.freshState(), value: opaque(span) };
+    return this.register({
+      kind: "variable",
+      ...this.birth(site, span),
+      constant,
+      readyAt: span.end,
+      assignedAt: [],
+      state,
+    });
+  }
+
+  /** The lists and objects created since the last call, newest first, so that each comes before its parts. */
+  takeAllocated(): (ListCell | ObjectCell)[] {
+    const taken = this.allocated.reverse();
+    this.allocated = [];
+    return taken;
+  }
+
+  /** The state as it is now, allowing for whatever unseen code may have done since it was last read. */
+  read<C extends Cell>(cell: C): C["state"] {
+    const { state } = cell;
+    const risk =
+      state.epoch === this.epoch ? undefined : state.escaped ? "escape" : this.lessons.byOtherFunctions.get(cell.site);
+    if (risk) this.blur(cell, risk);
+    // An inner function may run before or after its owner's later changes.
+    else if (state.writer && state.writer !== this.unit && cell.kind !== "object") this.blur(cell, "append");
+    return cell.state;
+  }
+
+  isRewrittenElsewhere(cell: Cell): boolean {
+    return this.lessons.byOtherFunctions.get(cell.site) === "rewrite";
+  }
+
+  /** The state, ready to be changed in the given way. */
+  change<C extends Cell>(cell: C, change: Change): C["state"] {
+    this.read(cell);
+    this.learn(cell, change);
+    if (cell.kind === "list") cell.history.changedAt = ++this.clock;
+    return Object.assign(this.own(cell), { epoch: this.epoch, writer: this.unit, version: { observed: false } });
+  }
+
+  initialize(variable: Variable, value: Value): void {
+    Object.assign(this.own(variable), { value, epoch: this.epoch });
+  }
+
+  /** The cell changes in a way that we do not follow. */
+  disturb(cell: Cell, change: Change): void {
+    this.learn(cell, change);
+    if (cell.kind === "list") cell.history.changedAt = ++this.clock;
+    if (cell.kind === "list" && change === "rewrite") cell.history.rearranged = true;
+    this.blur(cell, change);
+  }
+
+  /** Code that we cannot see gets hold of the value, and of everything in it. */
+  escape(root: Value): void {
+    const pending = [root];
+    for (let value = pending.pop(); value; value = pending.pop()) {
+      for (const cell of value.kind === "opaque" && value.tail
+        ? [value.tail, ...value.candidates]
+        : candidatesOf(value)) {
+        if (cell.kind !== "list" && cell.kind !== "object") continue;
+        const wasEscaped = cell.state.escaped;
+        const { state } = cell;
+        const slots = "items" in state ? state.items : [...state.slots.values()];
+        this.learn(cell, "escape");
+        if (cell.kind === "list") cell.history.escapes = true;
+        if (wasEscaped && state.version.observed) continue;
+        this.read(cell);
+        this.blur(cell, "escape");
+        this.own(cell).escaped = true;
+        for (const slot of slots) pending.push(slot.value);
+      }
+    }
+  }
+
+  /** Runs code whose changes are then undone, and returns the states that it left. */
+  isolated(run: () => void): States {
+    const saved: States = new Map();
+    this.layers.push({ began: ++this.clock, saved });
+    run();
+    this.layers.pop();
+    const left: States = new Map();
+    for (const cell of saved.keys()) if (cell.kind !== "variable") this.beforeForgetting(cell);
+    for (const [cell, state] of saved) {
+      left.set(cell, cell.state);
+      cell.state = state;
+    }
+    return left;
+  }
+
+  /** Continues from any one of the outcomes of `isolated`. */
+  join(outcomes: States[]): void {
+    for (const cell of new Set(outcomes.flatMap((outcome) => [...outcome.keys()]))) {
+      this.spend(outcomes.length);
+      const states = [...new Set(outcomes.map((outcome) => outcome.get(cell) ?? cell.state))];
+      const [only] = states;
+      this.save(cell);
+      cell.state = states.length === 1 && only ? only : this.joinStates(cell, states);
+    }
+  }
+
+  inLoop(loop: object, run: () => void): void {
+    const changes = this.lessons.byLoops.get(loop) ?? new Map<Site, Change>();
+    for (const [site, change] of changes) {
+      const cell = this.bySite.get(site);
+      if (cell) this.blur(cell, change);
+    }
+    this.loops.push({ began: ++this.clock, changes });
+    run();
+    this.loops.pop();
+    if (changes.size > 0) this.lessons.byLoops.set(loop, changes);
+  }
+
+  inUnit(unit: object, run: () => void): void {
+    const outer = { unit: this.unit, loops: this.loops };
+    Object.assign(this, { unit, loops: [], epoch: this.epoch + 1 });
+    this.isolated(run);
+    Object.assign(this, outer);
+  }
+
+  private birth(site: Site, span: Span) {
+    return { site, span, born: ++this.clock, unit: this.unit };
+  }
+
+  private freshState(): CellState {
+    return { epoch: this.epoch, escaped: false, version: { observed: false } };
+  }
+
+  private register<C extends Cell>(cell: C): C {
+    this.bySite.set(cell.site, cell);
+    if (cell.kind !== "variable") this.allocated.push(cell);
+    return cell;
+  }
+
+  private learn(cell: Cell, change: Change): void {
+    const note = (changes: Map<Site, Change>) => {
+      const known = changes.get(cell.site);
+      if (!known || CHANGES.indexOf(change) > CHANGES.indexOf(known)) changes.set(cell.site, change);
+    };
+    if (cell.unit !== this.unit) note(this.lessons.byOtherFunctions);
+    for (const loop of this.loops) if (cell.born < loop.began) note(loop.changes);
+  }
+
+  /** True if the state was saved just now, and so must not be changed in place. */
+  private save(cell: Cell): boolean {
+    const layer = this.layers.at(-1);
+    if (!layer || cell.born > layer.began || layer.saved.has(cell)) return false;
+    layer.saved.set(cell, cell.state);
+    return true;
+  }
+
+  private own<C extends Cell>(cell: C): C["state"] {
+    if (!this.save(cell)) return cell.state;
+    const { state } = cell;
+    this.spend("items" in state ? state.items.length : "slots" in state ? state.slots.size : 1);
+    cell.state = {
+      ...state,
+      ...("items" in state && { items: [...state.items] }),
+      ...("slots" in state && { slots: new Map(state.slots) }),
+    };
+    return cell.state;
+  }
+
+  private blur(cell: Cell, change: Change): void {
+    const onlyGrows = cell.kind === "list" && change === "append";
+    if (cell.kind !== "variable" && !onlyGrows) this.beforeForgetting(cell);
+    const state = Object.assign(this.own(cell), { epoch: this.epoch, writer: undefined });
+    if ("value" in state) {
+      state.value = perhaps(cell.span, [state.value]);
+    } else if ("slots" in state) {
+      for (const [key, slot] of state.slots) state.slots.set(key, overridable(slot));
+      state.unknownKeys ??= cell.span;
+    } else if (!onlyGrows) {
+      state.items = [gap(cell.span)];
+    } else if (!state.items.at(-1)?.gap) {
+      state.items.push(gap(cell.span));
+    }
+  }
+
+  private joinStates(cell: Cell, states: Cell["state"][]): Cell["state"] {
+    const sameContent = states.every(({ version }) => version === cell.state.version);
+    const common: CellState = {
+      epoch: Math.min(...states.map(({ epoch }) => epoch)),
+      escaped: states.some(({ escaped }) => escaped),
+      writer: states.find(({ writer }) => writer)?.writer,
+      version: sameContent ? cell.state.version : { observed: false },
+    };
+    if (cell.kind === "variable") {
+      const values = (states as Variable["state"][]).map(({ value }) => value) as [Value, ...Value[]];
+      this.spend(values.reduce((sum, value) => sum + candidatesOf(value).length, 0));
+      return { ...common, value: oneOf(cell.span, values) };
+    }
+    if (cell.kind === "object") return { ...common, ...joinObjects(cell, states as ObjectCell["state"][]) };
+    if (!sameContent) cell.history.changedAt = ++this.clock;
+    return {
+      ...common,
+      items: joinItems(
+        cell,
+        (states as ListCell["state"][]).map(({ items }) => items),
+      ),
+    };
+  }
+}
+
+function joinItems(cell: ListCell, [first = [], ...others]: Slot[][]): Slot[] {
+  const differsAt = first.findIndex((slot, index) => others.some((other) => other[index] !== slot));
+  if (differsAt < 0 && others.every((other) => other.length === first.length)) return [...first];
+  const shared = differsAt < 0 ? [...first] : first.slice(0, differsAt);
+  return shared.at(-1)?.gap ? shared : [...shared, gap(cell.span)];
+}
+
+function joinObjects(cell: ObjectCell, states: ObjectCell["state"][]): Omit<ObjectCell["state"], keyof CellState> {
+  const slots = new Map<string, Slot>();
+  for (const key of new Set(states.flatMap((state) => [...state.slots.keys()]))) {
+    const present = states.flatMap((state) => state.slots.get(key) ?? []);
+    const [first] = present;
+    if (!first) continue;
+    const agreed = present.length === states.length && present.every((slot) => slot === first);
+    slots.set(
+      key,
+      agreed
+        ? first
+        : {
+            ...first,
+            value: perhaps(
+              first.span,
+              present.map(({ value }) => value),
+            ),
+          },
+    );
+  }
+  return { slots, unknownKeys: states.some((state) => state.unknownKeys) ? cell.span : undefined };
+}

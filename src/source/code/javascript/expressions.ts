@@ -1,0 +1,317 @@
+/** Lowers the expressions of JavaScript and TypeScript. */
+import type { Node } from "@vscode/tree-sitter-wasm";
+import { exactNumber } from "../../../api/json";
+import { checkNesting } from "../../limits";
+import type { Span } from "../../origin";
+import type { Expression, Item, Member, Pattern, Scalar, Statement } from "../syntax";
+import { hasOwnError, partsOf, spanOf } from "./nodes";
+import { unescape } from "./strings";
+
+const LOGICAL: Record<string, "nullish" | "or" | "and" | undefined> = { "??": "nullish", "||": "or", "&&": "and" };
+const TYPE_NODES = new Set([
+  "type_arguments",
+  "type_annotation",
+  "type_parameters",
+  "jsx_text",
+  "jsx_closing_element",
+  "regex",
+]);
+
+export class ExpressionLowering {
+  /** Set while in or just before a statement with a syntax error, which may have ended a list early. */
+  listsMayBeCut = false;
+  private depth = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly lowerBody: (body: Node) => Statement[],
+  ) {}
+
+  nested<T>(lower: () => T): T {
+    checkNesting(++this.depth);
+    const lowered = lower();
+    this.depth--;
+    return lowered;
+  }
+
+  expression(node: Node | null, parent: Node): Expression {
+    return node ? this.nested(() => this.lower(node)) : { ...spanOf(parent), kind: "damaged" };
+  }
+
+  field(node: Node, name: string): Expression {
+    return this.expression(node.childForFieldName(name), node);
+  }
+
+  pattern(node: Node | null, parent: Node): Pattern {
+    if (!node) return { kind: "target", target: this.expression(null, parent) };
+    const inner = (name: string) => this.nested(() => this.pattern(node.childForFieldName(name), node));
+    switch (node.type) {
+      case "required_parameter":
+      case "optional_parameter":
+        return node.childForFieldName("value")
+          ? { kind: "default", pattern: inner("pattern"), value: this.field(node, "value") }
+          : inner("pattern");
+      case "assignment_pattern":
+      case "object_assignment_pattern":
+        return { kind: "default", pattern: inner("left"), value: this.field(node, "right") };
+      case "rest_pattern":
+        return this.pattern(partsOf(node)[0] ?? null, node);
+      case "array_pattern":
+        // Holes shift positions, so no part is tied to an index.
+        return {
+          kind: "parts",
+          parts: partsOf(node).map((part) => ({ pattern: this.nested(() => this.pattern(part, node)) })),
+        };
+      case "object_pattern":
+        return { kind: "parts", parts: partsOf(node).map((part) => this.nested(() => this.patternPart(part))) };
+      default:
+        return { kind: "target", target: this.expression(node, parent) };
+    }
+  }
+
+  function(node: Node): Expression {
+    return {
+      ...spanOf(node),
+      kind: "function",
+      lower: () => {
+        const single = node.childForFieldName("parameter");
+        const parameters = (single ? [single] : partsOf(node.childForFieldName("parameters"))).map((part) =>
+          this.pattern(part, node),
+        );
+        const body = node.childForFieldName("body") ?? node.childForFieldName("value");
+        if (!body) return { parameters, body: [] };
+        if (body.type === "statement_block") return { parameters, body: this.lowerBody(body) };
+        this.listsMayBeCut = node.hasError;
+        return { parameters, body: [{ kind: "exit", how: "return", value: this.expression(body, node) }] };
+      },
+    };
+  }
+
+  /** Methods, field initialisers and static blocks all run later, like functions. */
+  class(node: Node): Expression {
+    const parts = partsOf(node.childForFieldName("body")).map((member): Expression =>
+      member.isError ? { ...spanOf(member), kind: "damaged" } : this.function(member),
+    );
+    return { ...spanOf(node), kind: "other", parts, keeps: false };
+  }
+
+  private lower(node: Node): Expression {
+    const span = spanOf(node);
+    const { type } = node;
+    if (type === "object")
+      return {
+        ...span,
+        kind: "object",
+        members: partsOf(node).map((part) => this.member(part)),
+        damaged: node.hasError,
+      };
+    if (type === "array")
+      return { ...span, kind: "list", items: this.items(node, this.listsMayBeCut), damaged: node.hasError };
+    if (type === "class") return this.class(node);
+    if (type === "arrow_function" || type === "function_expression" || type === "generator_function")
+      return this.function(node);
+    if (hasOwnError(node)) return { ...span, kind: "damaged" };
+
+    switch (type) {
+      case "string":
+        return literal(span, unescape(this.text.slice(span.start + 1, span.end - 1)));
+      case "template_string":
+        return this.template(node, span);
+      case "number":
+        return literal(span, exactNumber(this.source(span).replace(/_|n$/g, "")));
+      case "true":
+      case "false":
+        return literal(span, type === "true");
+      case "null":
+        return literal(span, null);
+      case "undefined":
+        return literal(span, undefined);
+      case "identifier":
+      case "shorthand_property_identifier":
+      case "shorthand_property_identifier_pattern":
+      case "this":
+        return { ...span, kind: "name", name: this.source(span) };
+      case "property_identifier":
+      case "private_property_identifier":
+        return literal(span, this.source(span));
+      case "as_expression":
+      case "satisfies_expression":
+      case "non_null_expression":
+      case "parenthesized_expression":
+      case "computed_property_name":
+        return this.expression(partsOf(node)[0] ?? null, node);
+      case "type_assertion":
+        return this.expression(partsOf(node).at(-1) ?? null, node);
+      case "member_expression":
+      case "subscript_expression":
+        return {
+          ...span,
+          kind: "member",
+          object: this.field(node, "object"),
+          key: this.field(node, type === "member_expression" ? "property" : "index"),
+        };
+      case "call_expression":
+      case "new_expression":
+        return this.call(node, span);
+      case "ternary_expression":
+        return {
+          ...span,
+          kind: "conditional",
+          test: this.field(node, "condition"),
+          then: this.field(node, "consequence"),
+          otherwise: this.field(node, "alternative"),
+        };
+      case "binary_expression":
+        return this.binary(node, span);
+      case "unary_expression":
+        return this.unary(node, span);
+      case "assignment_expression":
+        return {
+          ...span,
+          kind: "assign",
+          target: this.pattern(node.childForFieldName("left"), node),
+          value: this.field(node, "right"),
+        };
+      case "augmented_assignment_expression":
+      case "update_expression":
+        return this.update(node, span);
+      case "await_expression":
+        return { ...span, kind: "await", value: this.expression(partsOf(node)[0] ?? null, node) };
+      case "yield_expression":
+        return { ...span, kind: "await", value: this.other(node, true) };
+      default:
+        return this.other(node, true);
+    }
+  }
+
+  private source({ start, end }: Span): string {
+    return this.text.slice(start, end);
+  }
+
+  private other(node: Node, keeps: boolean): Expression {
+    const parts = partsOf(node).filter((part) => !TYPE_NODES.has(part.type));
+    return { ...spanOf(node), kind: "other", parts: parts.map((part) => this.expression(part, node)), keeps };
+  }
+
+  /** Wherever an error may have swallowed an item, there is a spread of something unknown. */
+  private items(node: Node, mayBeCut: boolean): Item[] {
+    const gapAt = (offset: number): Item => ({
+      start: offset,
+      end: offset,
+      spread: true,
+      value: { start: offset, end: offset, kind: "damaged" },
+    });
+    const items = partsOf(node).flatMap((part): Item[] => {
+      const spread = part.type === "spread_element";
+      const item = {
+        ...spanOf(part),
+        spread,
+        value: this.expression(spread ? (partsOf(part)[0] ?? null) : part, part),
+      };
+      return part.hasError || part.isMissing ? [item, gapAt(item.end)] : [item];
+    });
+    return mayBeCut || hasOwnError(node) ? [...items, gapAt(node.endIndex)] : items;
+  }
+
+  private member(node: Node): Member {
+    const span = spanOf(node);
+    switch (node.type) {
+      case "pair":
+        return { ...span, key: this.field(node, "key"), value: this.field(node, "value") };
+      case "shorthand_property_identifier":
+        return { ...span, key: literal(span, this.source(span)), value: this.expression(node, node), shorthand: true };
+      case "method_definition":
+        return { ...span, key: this.field(node, "name"), value: this.function(node) };
+      case "spread_element":
+        return { ...span, value: this.expression(partsOf(node)[0] ?? null, node) };
+      default:
+        return { ...span, value: { ...span, kind: "damaged" } };
+    }
+  }
+
+  private patternPart(node: Node): { key?: Expression; pattern: Pattern } {
+    if (node.type === "pair_pattern")
+      return { key: this.field(node, "key"), pattern: this.pattern(node.childForFieldName("value"), node) };
+    const name = node.type === "object_assignment_pattern" ? node.childForFieldName("left") : node;
+    const key = name?.type === "shorthand_property_identifier_pattern" ? literal(spanOf(name), name.text) : undefined;
+    return { key, pattern: this.pattern(node, node) };
+  }
+
+  private template(node: Node, span: Span): Expression {
+    const parts: Expression[] = [];
+    let start = span.start + 1;
+    const addText = (end: number) => parts.push(literal({ start, end }, unescape(this.text.slice(start, end))));
+    for (const hole of partsOf(node).filter((part) => part.type === "template_substitution")) {
+      addText(hole.startIndex);
+      parts.push(
+        hasOwnError(hole) ? { ...spanOf(hole), kind: "damaged" } : this.expression(partsOf(hole)[0] ?? null, hole),
+      );
+      start = hole.endIndex;
+    }
+    addText(span.end - 1);
+    const [only] = parts;
+    return parts.length === 1 && only ? { ...only, ...span } : { ...span, kind: "concat", parts };
+  }
+
+  private call(node: Node, span: Span): Expression {
+    const callee = this.field(node, node.type === "new_expression" ? "constructor" : "function");
+    const list = node.childForFieldName("arguments");
+    if (list?.type === "template_string")
+      return {
+        ...span,
+        kind: "other",
+        parts: [callee, ...partsOf(list).map((part) => this.other(part, true))],
+        keeps: true,
+      };
+    return { ...span, kind: "call", callee, args: list ? this.items(list, false) : [], damaged: node.hasError };
+  }
+
+  private binary(node: Node, span: Span): Expression {
+    const operatorOf = (of: Node) => of.childForFieldName("operator")?.type ?? "";
+    const operator = LOGICAL[operatorOf(node)];
+    if (operator)
+      return { ...span, kind: "logical", operator, left: this.field(node, "left"), right: this.field(node, "right") };
+    if (operatorOf(node) !== "+") return this.other(node, false);
+    // A long prompt is often hundreds of strings joined by "+". Flattened, they do not count as nesting.
+    const parts: Expression[] = [];
+    let left: Node | null = node;
+    for (
+      ;
+      left?.type === "binary_expression" && operatorOf(left) === "+" && !hasOwnError(left);
+      left = left.childForFieldName("left")
+    ) {
+      parts.push(this.field(left, "right"));
+    }
+    return { ...span, kind: "concat", parts: [this.expression(left, node), ...parts.reverse()] };
+  }
+
+  private unary(node: Node, span: Span): Expression {
+    const operator = node.childForFieldName("operator")?.type;
+    const operand = this.field(node, "argument");
+    if (operator === "delete") return { ...span, kind: "delete", target: operand };
+    const isNegativeNumber =
+      operator === "-" &&
+      operand.kind === "literal" &&
+      (typeof operand.value === "number" || typeof operand.value === "bigint");
+    return isNegativeNumber
+      ? literal(span, exactNumber(`-${String(operand.value)}`))
+      : { ...span, kind: "other", parts: [operand], keeps: false };
+  }
+
+  /** `a += b` and `a++` are assignments of a value computed from `a`. */
+  private update(node: Node, span: Span): Expression {
+    const left = this.field(node, node.type === "update_expression" ? "argument" : "left");
+    const right = node.type === "update_expression" ? undefined : this.field(node, "right");
+    const sign = node.childForFieldName("operator")?.type.slice(0, -1) ?? "";
+    const operator = LOGICAL[sign];
+    const value: Expression =
+      right && operator
+        ? { ...span, kind: "logical", operator, left, right }
+        : { ...span, kind: "other", parts: right ? [right] : [], keeps: false };
+    return { ...span, kind: "assign", target: { kind: "target", target: left }, value };
+  }
+}
+
+function literal(span: Span, value: Scalar): Expression {
+  return { ...span, kind: "literal", value };
+}

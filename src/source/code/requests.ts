@@ -1,0 +1,148 @@
+/** From the sightings in a file to the requests that the rules judge, each with its target and extent. */
+import { hostOf, isMoonshotUrl } from "../../api/endpoints";
+import { type Data, isList } from "../../lint/data";
+import type { Extent } from "../../lint/rule";
+import { type Surroundings, type Target, resolveTarget } from "../../lint/target";
+import { type Discovery, discover, foreignModelIn, opensConversation } from "../discover";
+import { originAt } from "../origin";
+import type { SourceRequest } from "../reading";
+import type { Evaluation } from "./evaluate";
+import type { Sighting } from "./snapshot";
+import type { ListCell } from "./values";
+
+const FOREIGN_PACKAGES =
+  /^(@anthropic-ai\/|@ai-sdk\/|@langchain\/|@google\/gen|@mistralai\/|(ai|ollama|langchain|cohere-ai)($|\/))/;
+
+interface Candidate {
+  sighting: Sighting;
+  found: Discovery;
+  /** The evidence that it has of its own, strongest first. */
+  standing: (typeof STANDINGS)[number];
+  messages?: ListCell;
+  lists: ListCell[];
+}
+
+const STANDINGS = ["sent", "names its model", "bare"] as const;
+
+export function requestsOf(evaluation: Evaluation, text: string, around: Surroundings): SourceRequest[] {
+  const candidates = STANDINGS.flatMap(candidatesWith(evaluation));
+  const [onlyClientUrl, otherClientUrl] = evaluation.clientUrls;
+  const surroundingsOf = ({ sighting, found, standing }: Candidate): Surroundings => {
+    const sent = standing === "sent" ? sighting.sent : undefined;
+    // A client that we could not trace, such as this.client, is the file's only one.
+    const url =
+      sent?.url ??
+      found.around.url ??
+      (standing !== "bare" && otherClientUrl === undefined ? onlyClientUrl : undefined);
+    return { ...around, ...found.around, url, foreignClient: sent?.foreignClient };
+  };
+  const ownTargets = candidates
+    .filter(({ standing }) => standing !== "bare")
+    .map((each) => resolveTarget(each.found.request, { ...surroundingsOf(each), defaultModel: undefined }));
+  const foreignFile = otherVendorOf(evaluation, text, candidates, ownTargets);
+
+  const usedBy = new Map<ListCell, { standing: Candidate["standing"]; target: Target }>();
+  return candidates.map((candidate) => {
+    const { sighting, found, standing, lists } = candidate;
+    // A list that goes into a request is judged as part of that request at every other moment too.
+    const inherited = lists.map((list) => usedBy.get(list)).find((use) => use && use.standing !== standing)?.target;
+    const target =
+      inherited && !hasOwnModel(candidate, inherited)
+        ? inherited
+        : resolveTarget(found.request, { ...surroundingsOf(candidate), foreignFile });
+    if (standing !== "bare") {
+      const pending = [...lists];
+      for (let list = pending.pop(); list; list = pending.pop()) {
+        const earlier = usedBy.get(list);
+        if (
+          earlier &&
+          (earlier.standing !== standing || earlier.target.kind !== "foreign" || target.kind === "foreign")
+        )
+          continue;
+        usedBy.set(list, { standing, target });
+        pending.push(...list.history.sources);
+      }
+    }
+    return {
+      request: found.request,
+      body: found.body,
+      target,
+      extent: extentOf(candidate),
+      span() {
+        const origin = originAt(sighting.origin, found.path) ?? sighting.origin;
+        return origin.definition ?? origin.span;
+      },
+      origin: (path) => originAt(sighting.origin, found.fromRoot(path)),
+    };
+  });
+}
+
+/** Two requests can share a list and go to two vendors. A request that is merely seen again names the same one. */
+function hasOwnModel({ standing, found }: Candidate, inherited: Target): boolean {
+  return (
+    standing === "names its model" &&
+    typeof found.request.model === "string" &&
+    inherited.kind !== "hosted" &&
+    inherited.model !== found.request.model
+  );
+}
+
+function candidatesWith({ observer }: Evaluation): (standing: Candidate["standing"]) => Candidate[] {
+  const cellOf = (data: Data | undefined) => (isList(data) ? observer.cellOfList.get(data) : undefined);
+  const all = observer.sightings.flatMap((sighting) =>
+    discover(sighting.data, new Set()).flatMap((found): Candidate[] => {
+      const messages = cellOf(found.request.messages);
+      const lists = [messages, cellOf(found.request.tools)].filter((list) => list !== undefined);
+      const isWhole = !isList(found.value);
+      const standing =
+        sighting.sent && isWhole && found.path.length === 0
+          ? "sent"
+          : isWhole && found.request.model !== undefined
+            ? "names its model"
+            : "bare";
+      // It was seen in a state that the code goes on to put right.
+      const isSuperseded =
+        standing !== "sent" &&
+        lists.some(({ history }) => history.rearranged && (history.changedAt ?? 0) > sighting.time);
+      return isSuperseded ? [] : [{ sighting, found, standing, messages, lists }];
+    }),
+  );
+  return (standing) => all.filter((candidate) => candidate.standing === standing);
+}
+
+function extentOf({ sighting, found, standing, messages }: Candidate): Extent {
+  if (!messages || (standing === "sent" && found.body.messages === found.request.messages))
+    return { start: "closed", end: "sent" };
+  const { history } = messages;
+  if (history.joined && standing !== "names its model") return { start: "open", end: "open" };
+  const start = !isList(found.value) || history.namedMessages ? "closed" : "open";
+  if (history.joined || (history.changedAt ?? 0) > sighting.time) return { start, end: "open" };
+  if (standing !== "bare") return { start, end: "sent" };
+  return {
+    start,
+    end: !history.escapes && (start === "closed" || opensConversation(found.request.messages)) ? "bare" : "open",
+  };
+}
+
+/** What shows that a file is about another vendor, provided that nothing in it is about Kimi. */
+function otherVendorOf(
+  { clientUrls, imports, damage }: Evaluation,
+  text: string,
+  candidates: Candidate[],
+  ownTargets: Target[],
+): string | undefined {
+  const urls = [...clientUrls];
+  if (
+    ownTargets.some(({ kind }) => kind === "kimi" || kind === "hosted") ||
+    urls.some((url) => isMoonshotUrl(url) && !url.includes("/anthropic"))
+  )
+    return undefined;
+  const foreign = candidates[ownTargets.findIndex(({ kind }) => kind === "foreign")];
+  return (
+    foreign?.found.around.models?.[0] ??
+    foreign?.sighting.sent?.foreignClient ??
+    hostOf(foreign?.sighting.sent?.url ?? urls[0] ?? "") ??
+    imports.find((source) => FOREIGN_PACKAGES.test(source)) ??
+    (damage.length > 0 ? foreignModelIn(text) : undefined)
+  );
+}

@@ -1,0 +1,46 @@
+import { tryParse } from "../../api/json";
+import type { Data } from "../../lint/data";
+import type { Extent } from "../../lint/rule";
+import { type Surroundings, resolveTarget } from "../../lint/target";
+import { type Discovery, discover, foreignModelIn, opensConversation } from "../discover";
+import { checkNesting } from "../limits";
+import { originAt } from "../origin";
+import type { Reading, SourceRequest } from "../reading";
+import { type JsonTree, readJsonTree } from "./tree";
+
+/** `exact` keeps integers above 2^53 whole, for a request that will be sent. */
+export function readJson(text: string, around: Surroundings, exact: boolean): Reading {
+  // Positions cost ten times what the data does, and a clean file never needs them.
+  let tree: JsonTree | undefined;
+  const withPositions = () => (tree ??= readJsonTree(text));
+  const strict = exact ? undefined : (tryParse(text) as Data | undefined);
+  if (strict !== undefined) checkDepth(strict, 1);
+  const syntaxFaults = strict === undefined ? withPositions().syntaxFaults : [];
+  const foreignFile = syntaxFaults.length > 0 ? foreignModelIn(text) : undefined;
+
+  const requests = discover(strict === undefined ? withPositions().data : strict).map((found): SourceRequest => ({
+    request: found.request,
+    body: found.body,
+    extent: extentOf(found, around),
+    target: resolveTarget(found.request, { ...around, ...found.around, foreignFile }),
+    span: () =>
+      found.path.length === 0 && !tree
+        ? { start: text.search(/\S/), end: text.length }
+        : (originAt(withPositions().origin, found.path) ?? withPositions().origin).span,
+    origin: (path) => originAt(withPositions().origin, found.fromRoot(path)),
+  }));
+  return { requests, syntaxFaults, comments: () => (strict === undefined ? withPositions().comments : []) };
+}
+
+function extentOf({ request, value, path }: Discovery, { kimiFile }: Surroundings): Extent {
+  const isBareList = Array.isArray(value);
+  if (!isBareList && (request.model !== undefined || kimiFile)) return { start: "closed", end: "sent" };
+  if (!isBareList || path.length === 0) return { start: "closed", end: "bare" };
+  return { start: "open", end: opensConversation(request.messages) ? "bare" : "open" };
+}
+
+function checkDepth(value: unknown, depth: number): void {
+  if (typeof value !== "object" || value === null) return;
+  checkNesting(depth);
+  for (const child of Array.isArray(value) ? value : Object.values(value)) checkDepth(child, depth + 1);
+}

@@ -1,0 +1,158 @@
+/** JSON with comments and errors, read into data with the origin of every value. */
+import { t } from "@vscode/l10n";
+import { printParseErrorCode, visit } from "jsonc-parser";
+import { exactNumber } from "../../api/json";
+import { type Data, Gap, UNKNOWN_KEYS, Unknown } from "../../lint/data";
+import { checkNesting } from "../limits";
+import { type Container, type Origin, type Span, addEntry } from "../origin";
+import type { SyntaxFault } from "../reading";
+
+export interface JsonTree {
+  data: Data;
+  origin: Origin;
+  comments: Span[];
+  syntaxFaults: SyntaxFault[];
+}
+
+interface OpenList {
+  items: (Data | Gap)[];
+  origins: Origin[];
+}
+
+interface OpenObject {
+  members: Map<string, Data>;
+  origins: Map<string, Origin>;
+  key?: { name: string; span: Span };
+}
+
+type Open = { start: number; container: Container; lists: OpenList[] } & (OpenList | OpenObject);
+
+/**
+ * Around a syntax error the parser's recovery is a guess. So an object that holds one has only defaults,
+ * and a list has a gap wherever an item could have been lost.
+ */
+export function readJsonTree(text: string): JsonTree {
+  const tree: JsonTree = {
+    data: null,
+    origin: { span: { start: 0, end: text.length } },
+    comments: [],
+    syntaxFaults: [],
+  };
+  const stack: Open[] = [];
+  let rootList: OpenList | undefined;
+
+  function addGap({ items, origins }: OpenList, offset: number): void {
+    if (items.at(-1) instanceof Gap) return;
+    items.push(new Gap(""));
+    origins.push({ span: { start: offset, end: offset } });
+  }
+
+  function add(data: Data, origin: Origin): void {
+    const parent = stack.at(-1);
+    if (!parent) {
+      Object.assign(tree, { data, origin });
+    } else if ("items" in parent) {
+      origin.entry = addEntry(parent.container, { span: origin.span });
+      parent.items.push(data);
+      parent.origins.push(origin);
+    } else if (parent.key) {
+      const { name, span } = parent.key;
+      origin.key = span;
+      origin.entry = addEntry(parent.container, { span: { start: span.start, end: origin.span.end } });
+      origin.overrides = parent.origins.get(name);
+      parent.members.set(name, data);
+      parent.origins.set(name, origin);
+      parent.key = undefined;
+    }
+  }
+
+  function open(start: number, contents: OpenList | OpenObject): void {
+    stack.push({
+      start,
+      container: { kind: "items" in contents ? "list" : "object", entries: [], damaged: false },
+      lists: [],
+      ...contents,
+    });
+    checkNesting(stack.length);
+  }
+
+  function close(offset: number, length: number): void {
+    const closed = stack.pop();
+    if (!closed) return;
+    const span = { start: closed.start, end: offset + length };
+    const { container } = closed;
+    const parent = stack.at(-1);
+    if (container.damaged && parent) parent.container.damaged = true;
+    // A stray bracket ends a list early, and the error shows only in what holds the list.
+    if (container.damaged) for (const list of closed.lists) addGap(list, offset);
+    if ("items" in closed) {
+      if (text[offset] !== "]") addGap(closed, offset);
+      if (parent) parent.lists.push(closed);
+      else rootList = closed;
+      add(closed.items, { span, children: closed.origins });
+    } else {
+      add(container.damaged ? withOnlyDefaults(closed) : Object.fromEntries(closed.members), {
+        span,
+        literal: container,
+        children: closed.origins,
+      });
+    }
+    if (container.damaged && parent && "items" in parent) addGap(parent, offset);
+  }
+
+  visit(
+    text,
+    {
+      onObjectBegin: (offset) => open(offset, { members: new Map(), origins: new Map() }),
+      onArrayBegin: (offset) => open(offset, { items: [], origins: [] }),
+      onObjectEnd: close,
+      onArrayEnd: close,
+      onObjectProperty(name, start, length) {
+        const parent = stack.at(-1);
+        if (parent && "members" in parent) parent.key = { name, span: { start, end: start + length } };
+      },
+      onLiteralValue(value: Data, start, length) {
+        const span = { start, end: start + length };
+        const parent = stack.at(-1);
+        // The parser hands over a string even when it has just complained about it.
+        const broken = tree.syntaxFaults.at(-1)?.offset === start && parent && "items" in parent;
+        add(broken ? new Unknown("") : typeof value === "number" ? exactNumber(text.slice(start, span.end)) : value, {
+          span,
+        });
+      },
+      onComment: (start, length) => tree.comments.push({ start, end: start + length }),
+      onError(code, offset) {
+        tree.syntaxFaults.push({ offset, message: describe(printParseErrorCode(code)) });
+        const inner = stack.at(-1);
+        if (inner) inner.container.damaged = true;
+        const list = inner ? "items" in inner && inner : rootList;
+        if (list) addGap(list, offset);
+      },
+    },
+    { allowTrailingComma: true, allowEmptyContent: true },
+  );
+  return tree;
+}
+
+function withOnlyDefaults({ members, origins }: OpenObject): Data {
+  for (const [key, origin] of origins) origins.set(key, { span: origin.span, key: origin.key, children: [origin] });
+  return {
+    ...Object.fromEntries([...members].map(([key, value]) => [key, new Unknown("", [value])])),
+    [UNKNOWN_KEYS]: "",
+  };
+}
+
+function describe(code: string): string {
+  const known: Record<string, string | undefined> = {
+    CommaExpected: t("a comma is missing"),
+    ColonExpected: t("a colon is missing"),
+    ValueExpected: t("a value is missing"),
+    PropertyNameExpected: t("a key in double quotes is missing"),
+    CloseBraceExpected: t("a closing brace is missing"),
+    CloseBracketExpected: t("a closing bracket is missing"),
+    EndOfFileExpected: t("more text follows the end of the document"),
+    UnexpectedEndOfString: t("a string is not closed"),
+    UnexpectedEndOfComment: t("a comment is not closed"),
+  };
+  return known[code] ?? t("this is not JSON");
+}

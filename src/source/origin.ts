@@ -1,0 +1,75 @@
+/** Where data stands in the text. Every reader produces these, and the one writer edits through them. */
+import type { Path } from "../lint/data";
+
+/** UTF-16 offsets; the end is exclusive. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** Something written with entries: a literal, the arguments of a call, or one statement in a block. */
+export interface Container {
+  kind: "list" | "object" | "statement";
+  entries: Entry[];
+  /** It holds a syntax error, so its commas cannot be trusted. */
+  damaged: boolean;
+}
+
+export interface Entry {
+  container: Container;
+  index: number;
+  span: Span;
+  /** In an object: a spread or a computed key, which may replace any member before it. */
+  isSpread?: boolean;
+  /** For a statement that adds one item to a list: the item, and the text that goes around another. */
+  statement?: { item: Span; prefix: string; suffix: string };
+  code?: CodeSite;
+}
+
+/** What code adds to an entry: it stands in a scope and a branch, and evaluating it may do something. */
+export interface CodeSite {
+  branch: object;
+  hasEffects(): boolean;
+  /** Whether every name in it would mean the same at the other entry. */
+  meansSameAt(other: Entry): boolean;
+}
+
+export interface Origin {
+  /** The value as it is written in this place, without casts. */
+  span: Span;
+  /** The literal behind a reference. */
+  definition?: Span;
+  key?: Span;
+  /** Written as `{ name }`. */
+  shorthand?: boolean;
+  entry?: Entry;
+  /** The spread that brings this item in as its first, or as its last. */
+  opens?: Entry;
+  closes?: Entry;
+  /** An earlier value under the same key, which would show again if this one were removed. */
+  overrides?: Origin;
+  /** The literal that holds an object's own keys. */
+  literal?: Container;
+  /** By key, by position in a list, or by position among an unknown's candidates. */
+  children?: ReadonlyMap<string, Origin> | readonly Origin[];
+}
+
+export function originAt(root: Origin, path: Path): Origin | undefined {
+  let origin: Origin | undefined = root;
+  for (const step of path) {
+    const children: Origin["children"] = origin?.children;
+    if (!children) return undefined;
+    origin = "get" in children ? children.get(String(step)) : children[Number(step)];
+  }
+  return origin;
+}
+
+export function addEntry(container: Container, entry: Omit<Entry, "container" | "index">): Entry {
+  const added = { ...entry, container, index: container.entries.length };
+  container.entries.push(added);
+  return added;
+}
+
+export function contains(outer: Span, inner: Span): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
