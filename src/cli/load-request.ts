@@ -1,0 +1,44 @@
+import { t } from "@vscode/l10n";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { type JsonObject, parseExact } from "../api/json";
+import type { ChatRequest } from "../api/wire";
+import { readRequest } from "../session/lens";
+import { analyze } from "../source/analysis";
+import type { Config } from "../source/config";
+import { guessLanguage, isKimiFile, languageOfFile } from "../source/languages";
+import { runnableRequests, toRunnable } from "../source/runnable";
+import { decode } from "../workspace/files";
+import type { Grammars } from "../workspace/grammars";
+import { lineAndColumn } from "./report";
+import { readInput } from "./terminal";
+
+/** The one request in a file. A terminal cannot ask, so anything missing is an error that says what. */
+export async function loadRequest(file: string, grammars: Grammars, config: Config): Promise<ChatRequest> {
+  const { text } = decode(await readInput(file));
+  const parser = await grammars.parserFor(languageOfFile(file) ?? guessLanguage(text));
+  // Whoever runs a request means it for Kimi, whatever the server calls the model.
+  const analysis = analyze(text, { parser, config, kimiFile: isKimiFile(file), forced: true, exact: true });
+  const at = (offset: number) => lineAndColumn(TextDocument.create(file, "", 0, text), offset);
+  const [fault] = parser ? [] : analysis.syntaxFaults;
+  if (fault) throw new Error(t("It is not valid JSON at {0}: {1}.", at(fault.offset), fault.message));
+
+  const [source, second] = runnableRequests(analysis);
+  if (!source) throw new Error(t("It holds no Chat Completions request."));
+  if (second)
+    throw new Error(
+      t(
+        "It holds more than one request (at {0} and {1}). Put the one to run in a file of its own.",
+        at(source.span().start),
+        at(second.span().start),
+      ),
+    );
+  const { body, unknowns, model } = toRunnable(source);
+  if (unknowns.length > 0)
+    throw new Error(
+      t(
+        "These values are only known when the program runs: {0}. Write the request out in a *.kimi.json.",
+        unknowns.join(", "),
+      ),
+    );
+  return readRequest({ model: model ?? config.defaultModel, ...(parseExact(body) as JsonObject) }).request;
+}

@@ -1,0 +1,74 @@
+#!/usr/bin/env node
+import path from "node:path";
+import { t } from "@vscode/l10n";
+import { version } from "../../package.json";
+import { Grammars } from "../workspace/grammars";
+import { EXIT, UsageError, complain } from "./terminal";
+
+function usage(): string {
+  const commands = [
+    ["check [PATH… | -] [--fix] [--unsafe-fixes]", t("Find what Kimi would refuse, in files or folders.")],
+    [
+      "run FILE [--base-url URL | --simulate] [--journal FILE] [--allow-commands]",
+      t("Run a request as a session, with the loop guard."),
+    ],
+    ["run --resume JOURNAL", t("Go on from where a session ended. It takes the same flags.")],
+    ["replay CAPTURE", t("Assemble a saved stream into its message.")],
+    ["lsp --stdio", t("Start the language server, for other editors.")],
+  ] as const;
+  return [
+    ...commands.flatMap(([syntax, summary]) => [`kimi-lens ${syntax}`, `    ${summary}`]),
+    "",
+    t("check, run and replay take --format json. The key for run comes from MOONSHOT_API_KEY."),
+    t("Exit codes: 0 fine; 1 an error, or a session or stream that did not complete; 2 bad usage or unreadable input."),
+    "",
+  ].join("\n");
+}
+
+/** Each command is loaded on demand, so that `check` does not pay for the others. */
+async function main([command, ...args]: string[]): Promise<number> {
+  const grammars = new Grammars(path.join(__dirname, "grammars"));
+  if ([command, ...args].some((arg) => arg === "--help" || arg === "-h") || command === "help") {
+    process.stdout.write(usage());
+    return EXIT.fine;
+  }
+  switch (command) {
+    case "check":
+      return (await import("./check")).check(args, grammars);
+    case "run":
+      return (await import("./run")).run(args, grammars);
+    case "replay":
+      return (await import("./replay")).replay(args);
+    case "lsp":
+      if (!args.includes("--stdio")) throw new UsageError(t("lsp needs --stdio."));
+      (await import("../server/server")).serve(__dirname);
+      return EXIT.fine;
+    case "--version":
+      process.stdout.write(`${version}\n`);
+      return EXIT.fine;
+    case undefined:
+      process.stderr.write(usage());
+      return EXIT.unusable;
+    default:
+      throw new UsageError(t('There is no command "{0}". See kimi-lens --help.', command));
+  }
+}
+
+// A reader such as `head` may close the pipe early, which is no fault.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+main(process.argv.slice(2)).then(
+  (code) => (process.exitCode = code),
+  (error: unknown) => {
+    complain(
+      error instanceof UsageError
+        ? error.message
+        : error instanceof Error
+          ? (error.stack ?? error.message)
+          : String(error),
+    );
+    process.exitCode = EXIT.unusable;
+  },
+);

@@ -1,0 +1,57 @@
+/** What every command needs from the terminal. */
+import { buffer } from "node:stream/consumers";
+import { type ParseArgsConfig, parseArgs, styleText } from "node:util";
+import { readFile } from "node:fs/promises";
+import { t } from "@vscode/l10n";
+import { messageOf } from "../api/text";
+import { causeOf } from "../workspace/files";
+
+export const EXIT = { fine: 0, problem: 1, unusable: 2 } as const;
+export const STDIN = "-";
+
+/** Bad usage or unreadable input. */
+export class UsageError extends Error {}
+
+export function parseCommand<Options extends NonNullable<ParseArgsConfig["options"]>>(
+  args: string[],
+  options: Options,
+) {
+  try {
+    const parsed = parseArgs({
+      args,
+      allowPositionals: true,
+      options: { ...options, format: { type: "string", default: "text" } } as const,
+    });
+    const { format } = parsed.values as { format: string };
+    if (format !== "text" && format !== "json") throw new Error(t('--format takes text or json, not "{0}".', format));
+    return { ...parsed, json: format === "json" };
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+export function readInput(file: string): Promise<Buffer> {
+  return file === STDIN ? buffer(process.stdin) : readFile(file);
+}
+
+/** Runs a step that reads a file, and names the file if it fails. */
+export async function reading<T>(file: string, step: () => T | Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    throw new UsageError(`${file}: ${causeOf(error)}`);
+  }
+}
+
+/** Text from a file or a model must not be able to drive the terminal. */
+export function inert(text: string): string {
+  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+}
+
+export function paint(format: Parameters<typeof styleText>[0], text: string): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(format, inert(text)) : inert(text);
+}
+
+export function complain(message: string): void {
+  process.stderr.write(`kimi-lens: ${inert(message)}\n`);
+}

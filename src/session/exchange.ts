@@ -1,0 +1,150 @@
+/** One request and its reply, with the retries that it takes. */
+import type { IncomingMessage } from "node:http";
+import { text as readText } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { t } from "@vscode/l10n";
+import { type Failure, explainConnectionError, explainErrorResponse } from "../api/errors";
+import { stringifyExact, tryParse } from "../api/json";
+import { excerpt, messageOf } from "../api/text";
+import type { ChatRequest, Usage } from "../api/wire";
+import { type Reply, StreamAccumulator } from "../stream/accumulator";
+import type { EventBody } from "../timeline/events";
+import { type Connection, postChat, withoutKey } from "./transport";
+
+export interface ExchangeContext {
+  connection: Connection;
+  signal: AbortSignal;
+  emit: (event: EventBody) => void;
+}
+
+interface FailedAttempt {
+  failure: Failure;
+  usage?: Usage;
+}
+
+const FIRST_BACKOFF_SECONDS = 0.5;
+const LONGEST_BACKOFF_SECONDS = 32;
+const LONGEST_RETRY_AFTER_SECONDS = 120;
+const ATTEMPTS = 4;
+/** A new account's 3 requests a minute, retries included, take more than a minute to clear. */
+const ATTEMPTS_WHEN_RATE_LIMITED = 10;
+const DROPPED_CONNECTION = ["ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
+
+/** Emits the reply, or returns why there is none. Throws if the signal aborts it. */
+export async function exchange(request: ChatRequest, context: ExchangeContext): Promise<Failure | undefined> {
+  const { signal, emit, connection } = context;
+  const body = stringifyExact(request);
+  for (let attempt = 1; ; attempt++) {
+    emit({ type: "request" });
+    const failed = await attemptOnce(body, context);
+    if (!failed) return undefined;
+    signal.throwIfAborted();
+    const { detail } = failed.failure;
+    const failure = { ...failed.failure, detail: detail === undefined ? undefined : withoutKey(detail, connection) };
+    const retryInMs = retryDelay(failure, attempt);
+    emit({ type: "attempt-failed", failure, usage: failed.usage, retryInMs });
+    if (retryInMs === undefined) return failure;
+    await sleep(retryInMs, undefined, { signal });
+  }
+}
+
+function retryDelay({ retryable, kind, retryAfterSeconds = 0 }: Failure, attempt: number): number | undefined {
+  if (
+    !retryable ||
+    attempt >= (kind === "rate-limit" ? ATTEMPTS_WHEN_RATE_LIMITED : ATTEMPTS) ||
+    retryAfterSeconds > LONGEST_RETRY_AFTER_SECONDS
+  )
+    return undefined;
+  const backoff = Math.min(FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1), LONGEST_BACKOFF_SECONDS);
+  return Math.round(Math.max(retryAfterSeconds, backoff * (1 + Math.random() / 4)) * 1000);
+}
+
+async function attemptOnce(body: string, context: ExchangeContext): Promise<FailedAttempt | undefined> {
+  const { connection, signal, emit } = context;
+  let response: IncomingMessage;
+  try {
+    response = await postChat(connection, body, signal);
+  } catch (error) {
+    const { code = "" } = error as NodeJS.ErrnoException;
+    return {
+      failure: {
+        ...explainConnectionError(messageOf(error) || code, connection.baseUrl),
+        retryable: DROPPED_CONNECTION.includes(code),
+      },
+    };
+  }
+
+  const { statusCode: status = 0, headers } = response;
+  emit({
+    type: "response",
+    status,
+    requestId: (headers["msh-request-id"] ?? headers["x-trace-id"] ?? headers["x-request-id"])?.toString(),
+  });
+  if (status < 200 || status >= 300) {
+    const errorBody = withoutKey(await readText(response).catch(() => ""), connection);
+    return {
+      failure: explainErrorResponse({
+        status,
+        body: errorBody,
+        retryAfter: headers["retry-after"],
+        baseUrl: connection.baseUrl,
+      }),
+    };
+  }
+  if (headers["content-type"]?.includes("html")) {
+    response.destroy();
+    return { failure: { ...explainErrorResponse({ status: 404, body: "", baseUrl: connection.baseUrl }), status } };
+  }
+
+  const reply = await readReply(response, context);
+  const failure = faultIn(reply);
+  if (failure) return { failure, usage: reply.usage ?? undefined };
+  const { complete, ...received } = reply;
+  emit({ type: "reply", ...received });
+  return undefined;
+}
+
+/** A connection that breaks simply ends the bytes, and the accumulator tells that the reply is not whole. */
+async function readReply(response: IncomingMessage, { emit }: ExchangeContext): Promise<Reply> {
+  const accumulator = new StreamAccumulator();
+  if (response.headers["content-type"]?.includes("json")) {
+    accumulator.push(tryParse(await readText(response).catch(() => "")));
+    return accumulator.end();
+  }
+  const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
+  while (!accumulator.done) {
+    const next = await chunks.next().catch(() => undefined);
+    if (!next || next.done) break;
+    const deltas = accumulator.write(next.value);
+    if (deltas.length > 0) emit({ type: "deltas", deltas });
+  }
+  // A server may hold the connection open after the end of the stream.
+  if (!response.complete) response.destroy();
+  await chunks.return?.();
+  return accumulator.end();
+}
+
+function faultIn({ complete, finishReason, message, problems }: Reply): Failure | undefined {
+  const fault = (cause: string, nextStep: string, retryable: boolean): Failure => ({
+    kind: "reply",
+    cause,
+    nextStep,
+    retryable,
+    detail: excerpt(problems.map((problem) => problem.message).join(" "), 600) || undefined,
+  });
+  if (finishReason === "length") {
+    return fault(
+      t("The reply ran out of tokens before it was finished."),
+      t("Raise max_completion_tokens. Reasoning counts too, and a tool loop needs about 16,000."),
+      false,
+    );
+  }
+  if (problems.some(({ kind }) => kind === "server-error"))
+    return fault(t("The server broke off the reply with an error."), t("Try again in a moment."), false);
+  if (!complete)
+    return fault(t("The reply was cut off. None of it was kept, and no tool ran."), t("Try again in a moment."), true);
+  // An empty message in the history would have every later request refused.
+  return message.content === "" && !message.tool_calls
+    ? fault(t("The reply held neither text nor a tool call."), t("Try again in a moment."), true)
+    : undefined;
+}

@@ -1,0 +1,72 @@
+/** The conversation that a timeline amounts to, as it goes on the wire. */
+import { type Json, type JsonObject, isJsonObject } from "../api/json";
+import type { ChatRequest, ToolExchange } from "../api/wire";
+import { withReminder } from "../guard/reminders";
+import type { Round, Timeline } from "../timeline/state";
+
+/** Whether Kimi takes an empty tool result is not known. */
+const NO_OUTPUT = "(no output)";
+
+export function historyOf({ request, entries }: Timeline): Json[] {
+  const messages = [...request.messages];
+  for (const entry of entries) {
+    if (entry.kind === "round" && !entry.message) continue;
+    const prefill = takePrefill(messages);
+    if (entry.kind === "round") messages.push({ ...prefill, ...replyOf(entry, prefill) }, ...resultsOf(entry));
+    else messages.push(...(prefill?.content ? [prefill] : []), { role: "user", content: entry.content });
+  }
+  return messages;
+}
+
+/** Everything goes out as written, apart from `lens` and what streaming needs. */
+export function nextRequest(timeline: Timeline): ChatRequest {
+  const { lens, ...written } = timeline.request;
+  const request = { ...written, model: timeline.request.model, messages: historyOf(timeline) };
+  if (written.stream === false) return request;
+  return {
+    ...request,
+    stream: true,
+    stream_options: { include_usage: true, ...(isJsonObject(written.stream_options) && written.stream_options) },
+  };
+}
+
+export function exchangesOf({ calls }: Round): ToolExchange[] {
+  return calls.map(({ name, arguments: args, result }) => ({ name, arguments: args, result: result?.content ?? "" }));
+}
+
+/** A prefill only works as the last message, so it becomes part of whatever follows it. */
+function takePrefill(messages: Json[]): JsonObject | undefined {
+  const last = messages.at(-1);
+  if (!isJsonObject(last) || last.role !== "assistant" || last.partial !== true) return undefined;
+  messages.pop();
+  const { partial, ...prefill } = last;
+  return prefill;
+}
+
+function replyOf({ message, prefix }: Round, prefill: JsonObject | undefined): JsonObject {
+  if (!message) return {};
+  const { content, tool_calls: calls, ...rest } = message;
+  const text = prefix + content;
+  const earlierReasoning = typeof prefill?.reasoning_content === "string" ? prefill.reasoning_content : "";
+  return {
+    ...rest,
+    ...(earlierReasoning !== "" && { reasoning_content: earlierReasoning + (message.reasoning_content ?? "") }),
+    // Kimi's own client leaves out an empty content beside calls, and one report has a 400 for it.
+    content: text === "" && calls ? undefined : text,
+    tool_calls: calls?.map((call) => ({ ...call })),
+  };
+}
+
+function resultsOf({ calls, verdict }: Round): JsonObject[] {
+  return calls.flatMap(({ id, name, result }, index) => {
+    if (!result) return [];
+    const content = result.content === "" ? NO_OUTPUT : result.content;
+    const reminder = verdict?.action === "remind" && index === calls.length - 1 ? verdict.reminder : undefined;
+    return {
+      role: "tool",
+      tool_call_id: id,
+      name,
+      content: reminder === undefined ? content : withReminder(content, reminder),
+    };
+  });
+}
