@@ -1,0 +1,4 @@
+/** Notifications and status items turn `[text](command:…)` into a link, and `$(name)` into an icon. A file's text must stay text. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "]\u200b(").replaceAll("$(", "$\u200b(");
+}

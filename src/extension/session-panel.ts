@@ -1,0 +1,127 @@
+/** One session in one webview. The page gets events and never the key, and can only ask for what `FromPage` lists. */
+import { t } from "@vscode/l10n";
+import * as vscode from "vscode";
+import { messageOf } from "../api/text";
+import type { ChatRequest } from "../api/wire";
+import { Session, type SessionOptions } from "../session/session";
+import type { Connection } from "../session/transport";
+import type { SessionEvent } from "../timeline/events";
+import type { FromPage, ToPage } from "../timeline/messages";
+import { pageHtml } from "./page-html";
+import { withoutLinks } from "./plain-text";
+import { openRulePage } from "./rule-pages";
+
+export interface PanelRun extends Pick<SessionOptions, "connection" | "rules"> {
+  title: string;
+  enterKey(): Promise<Connection | undefined>;
+  /** Reads the request from its file again. */
+  runAgain(simulated: boolean): Promise<void>;
+}
+
+/** About one frame. A fast stream would otherwise send the page a message per token. */
+const BATCH_MS = 16;
+
+export class SessionPanel implements vscode.Disposable {
+  private readonly panel: vscode.WebviewPanel;
+  private current: { session: Session; run: PanelRun } | undefined;
+  private events: SessionEvent[] = [];
+  /** How many events the page has. Undefined until it is ready. */
+  private delivered: number | undefined;
+  private batch: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    column: vscode.ViewColumn,
+    onClosed: () => void,
+  ) {
+    const assets = vscode.Uri.joinPath(extensionUri, "dist", "panel");
+    // The page is kept while hidden, because it holds what the user is typing and where they have scrolled to.
+    this.panel = vscode.window.createWebviewPanel("kimiLens.session", "", column, {
+      enableScripts: true,
+      localResourceRoots: [assets],
+      enableFindWidget: true,
+      retainContextWhenHidden: true,
+    });
+    this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png");
+    this.panel.webview.html = pageHtml(this.panel.webview, assets);
+    this.panel.webview.onDidReceiveMessage((message: FromPage) => this.report(this.receive(message)));
+    this.panel.onDidDispose(() => {
+      this.delivered = undefined;
+      this.current?.session.stop();
+      onClosed();
+    });
+  }
+
+  get isRunning(): boolean {
+    return this.current?.session.isRunning ?? false;
+  }
+
+  get column(): vscode.ViewColumn | undefined {
+    return this.panel.viewColumn;
+  }
+
+  start(request: ChatRequest, run: PanelRun): void {
+    const { connection, rules, title } = run;
+    const session = new Session({ connection, rules, onEvent: (event) => this.record(event) });
+    this.current = { session, run };
+    this.events = [];
+    this.delivered &&= 0;
+    this.panel.title = connection.simulated ? t("Simulated: {0}", title) : t("Kimi: {0}", title);
+    this.panel.reveal();
+    this.report(session.start(request, { title }));
+  }
+
+  dispose(): void {
+    this.panel.dispose();
+  }
+
+  private report(work: Promise<unknown>): void {
+    work.catch((error: unknown) => vscode.window.showErrorMessage(withoutLinks(messageOf(error))));
+  }
+
+  private record(event: SessionEvent): void {
+    this.events.push(event);
+    this.batch ??= setTimeout(() => this.deliver(), BATCH_MS);
+  }
+
+  private deliver(): void {
+    this.batch = undefined;
+    if (this.delivered === undefined) return;
+    const message: ToPage = { type: "events", events: this.events.slice(this.delivered) };
+    this.delivered = this.events.length;
+    void this.panel.webview.postMessage(message);
+  }
+
+  private async receive(message: FromPage): Promise<unknown> {
+    if (message.type === "ready") {
+      this.delivered = 0;
+      return this.deliver();
+    }
+    if (!this.current) return;
+    const { session, run } = this.current;
+    if (message.type === "stop") return session.stop();
+    if (message.type === "open-rule") return openRulePage(this.extensionUri, message.rule);
+    if (message.type === "set-key") return this.switchKey(session, run);
+    // A second click can arrive before the page has heard that the first one set the session going.
+    if (session.isRunning) return;
+    switch (message.type) {
+      case "say":
+        return session.say(message.content);
+      case "answer":
+        return session.answer(message.call, message.content);
+      case "go-on":
+        return session.goOn(message);
+      case "restart":
+        return run.runAgain(session.timeline.endpoint.simulated);
+    }
+  }
+
+  private async switchKey(session: Session, run: PanelRun): Promise<unknown> {
+    const connection = await run.enterKey();
+    if (!connection || session.isRunning || this.current?.session !== session) return;
+    // What the simulator made up is no history to send to Kimi.
+    if (session.timeline.endpoint.simulated) return run.runAgain(false);
+    session.options.connection = connection;
+    return session.goOn();
+  }
+}
