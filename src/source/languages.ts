@@ -40,7 +40,17 @@ export function isKimiFile(name: string): boolean {
   return /\.kimi\.jsonc?$/i.test(name);
 }
 
-const SIGNS = /\brole["']?\s*:|tool_call|function["'`]|chat[./]completions/;
+const SIGNS = new RegExp(
+  [
+    /role["']?\s*:\s*["'`](system|developer|user|assistant|tool)/,
+    /type["']?\s*[:=]\s*["'`](builtin_)?function/,
+    /function["']?:\s*\{\s*["']?name/,
+    /partial["']?\s*:\s*true/,
+    /tool_call|chat[./]completions/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
 
 /** A quick test that no text with a request in it fails. Other text never loads a parser. */
 export function mayHoldRequest(text: string): boolean {

@@ -64,8 +64,8 @@ export function originAt(root: Origin, path: Path): Origin | undefined {
   return origin;
 }
 
-export function addEntry(container: Container, entry: Omit<Entry, "container" | "index">): Entry {
-  const added = { ...entry, container, index: container.entries.length };
+export function addEntry(container: Container, span: Span, code?: CodeSite): Entry {
+  const added = { container, index: container.entries.length, span, code };
   container.entries.push(added);
   return added;
 }

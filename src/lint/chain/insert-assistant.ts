@@ -8,7 +8,9 @@ import { VALID_TOOL_NAME } from "../tools";
 import { type Result, type Turn, callPath, messagePath } from "./model";
 import { freshId } from "./repairs";
 
-const GENERIC_ID_PREFIXES = ["call", "tool", "toolu"];
+const ID_WITH_SUFFIX =
+  /^(?:functions[._])?(.{1,128}?)(?::.*|[_-]\d+(?:_[0-9a-f]{6,})?|_[a-zA-Z]+\d[a-zA-Z0-9]*|_\d[a-zA-Z0-9]*)$/;
+const GENERIC_PREFIX = /^(call|tool|toolu|tool_?call|tool_?use|chatcmpl-tool|id|tc)([_-]\d.*|_?id)?$/i;
 
 export type AssistantInserter = (turn: Turn, orphans: Result[]) => Fix;
 
@@ -66,11 +68,8 @@ function toolNamer({ request, tools }: RuleContext): (result: Result) => NewValu
     const named = [id, ...stems.toReversed()].find((stem) => declared.has(stem));
     if (named !== undefined) return named;
     if (onlyTool) return new Copy(onlyTool.namePath, placeholder);
-    const prefix = /^(?:functions[._])?(.{1,128}?)[:_]\d+(?:_[0-9a-f]{6,})?$/.exec(id)?.[1] ?? "";
-    const isGeneric =
-      GENERIC_ID_PREFIXES.includes(prefix.replace(/[_-]?(call|id)$/, "").toLowerCase() || "call") ||
-      /^(call|toolu)_.*\d/.test(prefix);
-    return VALID_TOOL_NAME.test(prefix) && !isGeneric ? prefix : placeholder;
+    const prefix = ID_WITH_SUFFIX.exec(id)?.[1] ?? "";
+    return VALID_TOOL_NAME.test(prefix) && !GENERIC_PREFIX.test(prefix) ? prefix : placeholder;
   };
 
   return (result) => {

@@ -12,7 +12,12 @@ export function pair(chain: Chain): void {
 }
 
 export function isUnanswered(call: Call): boolean {
-  return !call.result && !call.mayBeAnswered && call.turn.endsOn !== "unknown";
+  return isWaiting(call) && call.turn.endsOn !== "unknown";
+}
+
+/** No result in sight is its own, though an unknown after the run may be. */
+function isWaiting(call: Call): boolean {
+  return !call.result && !call.mayBeAnswered;
 }
 
 function link(result: Result, call: Call, fate: Result["fate"]): void {
@@ -75,17 +80,19 @@ function pairWithinTurn(turn: Turn): void {
   for (const call of left) call.mayBeAnswered = anyUnknownId || (anyUncertain && call.id instanceof Unknown);
 }
 
-/** Links each orphan to the nearest call with its id that is still waiting, among the turns already passed. */
+/** Links each stray result to the nearest call with its id that is still waiting, among the turns already passed. */
 function pairAcrossTurns(turns: Turn[], fate: "late" | "early"): void {
   const waiting = new Map<unknown, Call[]>();
   for (const turn of turns) {
     for (const result of turn.results) {
-      const call =
-        result.fate === "orphan" && result.id !== undefined ? waiting.get(identityOf(result.id))?.pop() : undefined;
-      if (call) link(result, call, fate);
+      const isStray = result.fate === "orphan" || result.fate === "duplicate";
+      const call = isStray && result.id !== undefined ? waiting.get(identityOf(result.id))?.pop() : undefined;
+      if (!call) continue;
+      link(result, call, fate);
+      result.duplicateOf = undefined;
     }
     for (const call of turn.calls.toReversed()) {
-      if (call.id === undefined || !isUnanswered(call)) continue;
+      if (call.id === undefined || !(fate === "late" ? isUnanswered(call) : isWaiting(call))) continue;
       const calls = waiting.get(identityOf(call.id));
       if (calls) calls.push(call);
       else waiting.set(identityOf(call.id), [call]);
@@ -95,7 +102,7 @@ function pairAcrossTurns(turns: Turn[], fate: "late" | "early"): void {
 
 /** A stray result in the run of an unanswered call is one mistake, a wrong id, not two. */
 function pairWrongIds(turn: Turn): void {
-  const unanswered = turn.calls.filter(isUnanswered);
+  const unanswered = turn.calls.filter(isWaiting);
   if (unanswered.length === 0) return;
   const strays = turn.results.filter((result) => result.fate === "orphan" || isDifferentResultWithSameId(result));
   const clues: [ofCall: (call: Call) => Data | undefined, ofResult: (result: Result) => Data | undefined][] = [

@@ -1,7 +1,7 @@
 import { type Data, type DataObject, Gap, Unknown, field, identityOf, isHole, isList, isObject } from "../data";
 import type { Subject } from "../rule";
 import { CHAT_ROLES } from "../shapes";
-import type { Chain, Result, Turn } from "./model";
+import type { Call, Chain, Result, Turn } from "./model";
 import { pair } from "./pair";
 
 /** Cuts the messages into turns, the way the server walks them, and pairs results with calls. */
@@ -9,7 +9,7 @@ export function readChain({ request, extent, target }: Subject): Chain {
   const messages = isList(request.messages) ? request.messages : [];
   const idsRequired = target.kind === "kimi";
   let turn: Turn = { position: -1, calls: [], open: extent.start === "open", results: [], endsOn: "end" };
-  let callIds: Set<unknown> | undefined;
+
   const chain: Chain = { messages, turns: [turn], calls: [], results: [] };
 
   const pairingId = (written: Data | undefined): Data | undefined => {
@@ -24,8 +24,8 @@ export function readChain({ request, extent, target }: Subject): Chain {
   };
   const carriesPendingId = ({ tool_call_id: id, tool_calls: calls }: DataObject) => {
     if (id == null || id === "" || calls != null) return false;
-    callIds ??= new Set(turn.calls.map((call) => identityOf(call.id ?? null)));
-    return callIds.has(identityOf(id));
+    const hasId = (other: Call | Result) => other.id !== undefined && identityOf(other.id) === identityOf(id);
+    return turn.calls.filter(hasId).length > turn.results.filter(hasId).length;
   };
 
   for (const [position, item] of messages.entries()) {
@@ -39,7 +39,7 @@ export function readChain({ request, extent, target }: Subject): Chain {
       turn.endsOn = message ? "message" : "unknown";
       const calls = message?.role === "assistant" ? field(message, "tool_calls") : undefined;
       turn = { position, message, calls: [], open: !message || isHole(calls), results: [], endsOn: "end" };
-      callIds = undefined;
+
       chain.turns.push(turn);
       if (!isList(calls)) continue;
       for (const [index, data] of calls.entries()) {

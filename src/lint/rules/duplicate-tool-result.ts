@@ -26,7 +26,7 @@ export const duplicateToolResult: Rule = {
         fixes() {
           if (meantFor) return [useIdOfCall(chain, result, meantFor)];
           const removeThis = removeResult(result, t("Remove this tool result"));
-          if (result.message.content === first.message.content || result.message.role !== "tool") return [removeThis];
+          if (result.message.content === first.message.content) return [removeThis];
           // Of two different results the later one is usually real, and the earlier a stub for a timeout.
           return [removeResult(first, t("Remove the earlier tool result")), removeThis];
         },

@@ -22,7 +22,7 @@ export const interruptedToolResults: Rule = {
       const between = following.slice(0, following.indexOf(first.turn) + 1);
       // Assistant messages in a row are one split turn, and one mistake.
       const parts = isSplitTurn(turn, between) ? [turn, ...between] : undefined;
-      for (const part of parts ?? []) merged.add(part);
+      for (const part of parts?.slice(0, -1) ?? []) merged.add(part);
       yield {
         severity: "error",
         at: { path: messagePath(interrupter, "role"), item: messagePath(interrupter) },

@@ -111,10 +111,8 @@ function withWrongId({ chain }: RuleContext, result: Result, call: Call, insertA
       if (call.id === undefined || result.id === undefined) return [useIdOfCall(chain, result, call)];
       // If the id is right after all, the other call needs a result of its own, or the fix would trade one error for another.
       const insert = insertAssistant(result.turn, [result]);
-      return [
-        useIdOfCall(chain, result, call),
-        { ...insert, edits: [...insert.edits, ...insertResults(chain, call.turn, [call])] },
-      ];
+      const answer = call.turn.endsOn === "unknown" ? [] : insertResults(chain, call.turn, [call]);
+      return [useIdOfCall(chain, result, call), { ...insert, edits: [...insert.edits, ...answer] }];
     },
   };
 }

@@ -101,7 +101,7 @@ export class Calls {
       this.heap.escape(receiver);
     }
     this.heap.epoch++;
-    return { ...opaque(syntax), clientUrl };
+    return { kind: "opaque", span: syntax, candidates: [], clientUrl };
   }
 
   private listMethod(call: Call): Value | undefined {

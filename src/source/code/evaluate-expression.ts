@@ -153,7 +153,7 @@ function nameList(value: Value, name: string | undefined): void {
 }
 
 function entryFor(flow: Flow, container: Container, span: Span, value: Expression): Entry {
-  return addEntry(container, { span, code: new ExpressionSite(value, flow.scope, flow.branch) });
+  return addEntry(container, span, new ExpressionSite(value, flow.scope, flow.branch));
 }
 
 function statementEntry(flow: Flow, statement: Span, value: Expression): Entry {

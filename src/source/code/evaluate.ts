@@ -104,6 +104,7 @@ class Pass implements Flow {
 
   noteDamage(span: Span): void {
     this.damage.push(span);
+    this.heap.passDamagedCode();
   }
 
   /** Inner functions are followed after their owner, when everything that they can refer to is declared. */

@@ -35,6 +35,7 @@ export class Heap {
   unit: object = {};
   /** Called before the content of a list or an object is forgotten. */
   beforeForgetting: (cell: ListCell | ObjectCell) => void = () => undefined;
+  private damagedAt = 0;
   private allocated: (ListCell | ObjectCell)[] = [];
   private readonly bySite = new Map<Site, Cell>();
   private readonly layers: { began: number; saved: States }[] = [];
@@ -53,33 +54,36 @@ export class Heap {
 
   list(site: Site, span: Span, items: Slot[]): ListCell {
     this.spend(items.length);
+    const state = Object.assign(this.freshState(), { items });
     return this.register({
       kind: "list",
-      ...this.birth(site, span),
+      site,
+      span,
+      born: ++this.clock,
+      unit: this.unit,
+      state,
       history: { sources: new Set() },
-      state: { ...this.freshState(), items },
     });
   }
 
   object(site: Site, span: Span, literal: Container, content: Omit<ObjectCell["state"], keyof CellState>): ObjectCell {
     this.spend(content.slots.size);
-    return this.register({
-      kind: "object",
-      ...this.birth(site, span),
-      literal,
-      state: { ...this.freshState(), ...content },
-    });
+    const state = Object.assign(this.freshState(), content);
+    return this.register({ kind: "object", site, span, born: ++this.clock, unit: this.unit, state, literal });
   }
 
   variable(site: Site, span: Span, constant: boolean): Variable {
-    const state = { ...this.freshState(), value: opaque(span) };
+    const state = Object.assign(this.freshState(), { value: opaque(span) });
     return this.register({
       kind: "variable",
-      ...this.birth(site, span),
+      site,
+      span,
+      born: ++this.clock,
+      unit: this.unit,
+      state,
       constant,
       readyAt: span.end,
       assignedAt: [],
-      state,
     });
   }
 
@@ -96,9 +100,15 @@ export class Heap {
     const risk =
       state.epoch === this.epoch ? undefined : state.escaped ? "escape" : this.lessons.byOtherFunctions.get(cell.site);
     if (risk) this.blur(cell, risk);
+    else if (cell.kind === "list" && state.epoch < this.damagedAt) this.blur(cell, "append");
     // An inner function may run before or after its owner's later changes.
     else if (state.writer && state.writer !== this.unit && cell.kind !== "object") this.blur(cell, "append");
     return cell.state;
+  }
+
+  /** Code that does not parse may be meant to add to any list, under a name that is still being typed. */
+  passDamagedCode(): void {
+    this.damagedAt = ++this.epoch;
   }
 
   isRewrittenElsewhere(cell: Cell): boolean {
@@ -120,9 +130,10 @@ export class Heap {
   /** The cell changes in a way that we do not follow. */
   disturb(cell: Cell, change: Change): void {
     this.learn(cell, change);
-    if (cell.kind === "list") cell.history.changedAt = ++this.clock;
-    if (cell.kind === "list" && change === "rewrite") cell.history.rearranged = true;
     this.blur(cell, change);
+    if (cell.kind !== "list") return;
+    cell.history.changedAt = ++this.clock;
+    if (change === "rewrite") cell.history.rearranged = true;
   }
 
   /** Code that we cannot see gets hold of the value, and of everything in it. */
@@ -190,10 +201,6 @@ export class Heap {
     Object.assign(this, { unit, loops: [], epoch: this.epoch + 1 });
     this.isolated(run);
     Object.assign(this, outer);
-  }
-
-  private birth(site: Site, span: Span) {
-    return { site, span, born: ++this.clock, unit: this.unit };
   }
 
   private freshState(): CellState {

@@ -22,6 +22,12 @@ interface Taken {
   children?: Origin["children"];
 }
 
+interface Placed {
+  data: Data;
+  size: number;
+  origin: Origin;
+}
+
 export class Observer {
   readonly sightings: Sighting[] = [];
   readonly cellOfList = new WeakMap<DataList, ListCell>();
@@ -55,12 +61,9 @@ export class Observer {
     const memo = new Map<Value, Taken>();
     const source = ({ start, end }: Span) => this.text.slice(start, end);
 
-    const place = (slot: Slot, depth: number): Taken & { origin: Origin } => {
-      const { value, span } = slot;
-      const taken = take(value, span, depth);
-      const origin: Origin = { ...originOf(slot), definition: value.span, children: taken.children };
-      if (value.kind === "object") origin.literal = value.literal;
-      return { ...taken, origin };
+    const place = (slot: Slot, depth: number): Placed => {
+      const { data, size, children } = take(slot.value, slot.span, depth);
+      return { data, size, origin: originOf(slot, children) };
     };
 
     const take = (value: Value, span: Span, depth: number): Taken => {
@@ -93,19 +96,26 @@ export class Observer {
     const takeItems = (items: Slot[], depth: number): Taken => {
       const placed = items.map((slot) => place(slot, depth));
       const data = placed.map((item, index) => (items[index]?.gap ? new Gap(source(item.origin.span)) : item.data));
-      return { data, size: sizeOf(placed), children: placed.map((item) => item.origin) };
+      return {
+        data,
+        size: placed.reduce((sum, item) => sum + item.size, 1),
+        children: placed.map((item) => item.origin),
+      };
     };
 
     const takeMembers = ({ slots, unknownKeys }: ObjectCell["state"], depth: number): Taken => {
-      // A key whose value is undefined is not sent.
-      const placed = [...slots]
-        .filter(([, { value }]) => value.kind !== "constant" || value.value !== undefined)
-        .map(([key, slot]) => ({ key, ...place(slot, depth) }));
-      const data = {
-        ...Object.fromEntries(placed.map((member) => [member.key, member.data])),
-        ...(unknownKeys && { [UNKNOWN_KEYS]: source(unknownKeys) }),
-      };
-      return { data, size: sizeOf(placed), children: new Map(placed.map((member) => [member.key, member.origin])) };
+      const members: [string | symbol, Data][] = unknownKeys ? [[UNKNOWN_KEYS, source(unknownKeys)]] : [];
+      const children = new Map<string, Origin>();
+      let size = 1;
+      for (const [key, slot] of slots) {
+        // A key whose value is undefined is not sent.
+        if (slot.value.kind === "constant" && slot.value.value === undefined) continue;
+        const placed = place(slot, depth);
+        members.push([key, placed.data]);
+        children.set(key, placed.origin);
+        size += placed.size;
+      }
+      return { data: Object.fromEntries(members), size, children };
     };
 
     const { data, origin, size } = place({ value: root, span: root.span }, 1);
@@ -115,18 +125,11 @@ export class Observer {
   }
 }
 
-function originOf({ span, entry, key, shorthand, opens, closes, overrides }: Slot): Origin {
-  return {
-    span,
-    entry,
-    key,
-    shorthand,
-    opens,
-    closes,
-    overrides: overrides && originOf({ ...overrides, overrides: undefined }),
-  };
-}
-
-function sizeOf(parts: Taken[]): number {
-  return parts.reduce((sum, part) => sum + part.size, 1);
+function originOf(
+  { value, span, entry, key, shorthand, opens, closes, overrides }: Slot,
+  children?: Origin["children"],
+): Origin {
+  const literal = value.kind === "object" ? value.literal : undefined;
+  const earlier = overrides && originOf({ ...overrides, overrides: undefined });
+  return { span, definition: value.span, entry, key, shorthand, opens, closes, overrides: earlier, literal, children };
 }

@@ -116,9 +116,10 @@ export function candidatesOf(value: Value): readonly Value[] {
 
 /** One of these values, or anything else. */
 export function perhaps(span: Span, values: readonly Value[]): Opaque {
-  const clientUrl = values.find((value) => value.kind === "opaque" && value.clientUrl !== undefined);
-  const candidates = [...new Set(values.flatMap(candidatesOf))];
-  return { kind: "opaque", span, candidates, ...(clientUrl?.kind === "opaque" && { clientUrl: clientUrl.clientUrl }) };
+  const [only] = values;
+  const candidates = only && values.length === 1 ? candidatesOf(only) : [...new Set(values.flatMap(candidatesOf))];
+  const client = values.find((value): value is Opaque => value.kind === "opaque" && value.clientUrl !== undefined);
+  return { kind: "opaque", span, candidates, clientUrl: client?.clientUrl };
 }
 
 /** Exactly one of these values. */
@@ -132,7 +133,9 @@ export function oneOf(span: Span, values: readonly [Value, ...Value[]]): Value {
 
 /** The slot after something unknown may have replaced its value. */
 export function overridable(slot: Slot): Slot {
-  return { ...slot, value: perhaps(slot.span, [slot.value]) };
+  const copy = { ...slot };
+  copy.value = perhaps(slot.span, [slot.value]);
+  return copy;
 }
 
 export function keyOf(value: Value): string | undefined {

@@ -2,7 +2,7 @@
 import { t } from "@vscode/l10n";
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { exactNumber } from "../../api/json";
-import { type Data, Gap, UNKNOWN_KEYS, Unknown } from "../../lint/data";
+import { type Data, Gap, UNKNOWN_KEYS, Unknown, isObject } from "../../lint/data";
 import { checkNesting } from "../limits";
 import { type Container, type Origin, type Span, addEntry } from "../origin";
 import type { SyntaxFault } from "../reading";
@@ -52,13 +52,13 @@ export function readJsonTree(text: string): JsonTree {
     if (!parent) {
       Object.assign(tree, { data, origin });
     } else if ("items" in parent) {
-      origin.entry = addEntry(parent.container, { span: origin.span });
+      origin.entry = addEntry(parent.container, origin.span);
       parent.items.push(data);
       parent.origins.push(origin);
     } else if (parent.key) {
       const { name, span } = parent.key;
       origin.key = span;
-      origin.entry = addEntry(parent.container, { span: { start: span.start, end: origin.span.end } });
+      origin.entry = addEntry(parent.container, { start: span.start, end: origin.span.end });
       origin.overrides = parent.origins.get(name);
       parent.members.set(name, data);
       parent.origins.set(name, origin);
@@ -82,6 +82,8 @@ export function readJsonTree(text: string): JsonTree {
     const span = { start: closed.start, end: offset + length };
     const { container } = closed;
     const parent = stack.at(-1);
+    // At the end of the text, the parser closes whatever is open before it reports the missing bracket.
+    container.damaged ||= offset >= text.length;
     if (container.damaged && parent) parent.container.damaged = true;
     // A stray bracket ends a list early, and the error shows only in what holds the list.
     if (container.damaged) for (const list of closed.lists) addGap(list, offset);
@@ -126,7 +128,11 @@ export function readJsonTree(text: string): JsonTree {
         const inner = stack.at(-1);
         if (inner) inner.container.damaged = true;
         const list = inner ? "items" in inner && inner : rootList;
-        if (list) addGap(list, offset);
+        if (!list) return;
+        // A stray brace ends an object early, and the error shows only after it.
+        const mayFollowCutItem = offset < text.length && isObject(list.items.at(-1));
+        if (mayFollowCutItem) list.items[list.items.length - 1] = new Gap("");
+        addGap(list, offset);
       },
     },
     { allowTrailingComma: true, allowEmptyContent: true },

@@ -1,4 +1,4 @@
-/** Lowers the expressions of JavaScript and TypeScript. */
+/** Lowers the expressions of JavaScript and TypeScript. Common nodes spell out their span, since a spread is several times slower. */
 import type { Node } from "@vscode/tree-sitter-wasm";
 import { exactNumber } from "../../../api/json";
 import { checkNesting } from "../../limits";
@@ -18,8 +18,8 @@ const TYPE_NODES = new Set([
 ]);
 
 export class ExpressionLowering {
-  /** Set while in or just before a statement with a syntax error, which may have ended a list early. */
-  listsMayBeCut = false;
+  /** Set while in or just before a statement with a syntax error, where a stray bracket may have ended a literal early. */
+  nearError = false;
   private depth = 0;
 
   constructor(
@@ -81,7 +81,7 @@ export class ExpressionLowering {
         const body = node.childForFieldName("body") ?? node.childForFieldName("value");
         if (!body) return { parameters, body: [] };
         if (body.type === "statement_block") return { parameters, body: this.lowerBody(body) };
-        this.listsMayBeCut = node.hasError;
+        this.nearError = node.hasError;
         return { parameters, body: [{ kind: "exit", how: "return", value: this.expression(body, node) }] };
       },
     };
@@ -97,20 +97,22 @@ export class ExpressionLowering {
 
   private lower(node: Node): Expression {
     const span = spanOf(node);
+    const { start, end } = span;
     const { type } = node;
     if (type === "object")
       return {
-        ...span,
+        start,
+        end,
         kind: "object",
         members: partsOf(node).map((part) => this.member(part)),
-        damaged: node.hasError,
+        damaged: node.hasError || (this.nearError && mayBeCut(node)),
       };
     if (type === "array")
-      return { ...span, kind: "list", items: this.items(node, this.listsMayBeCut), damaged: node.hasError };
+      return { start, end, kind: "list", items: this.items(node, this.nearError), damaged: node.hasError };
     if (type === "class") return this.class(node);
     if (type === "arrow_function" || type === "function_expression" || type === "generator_function")
       return this.function(node);
-    if (hasOwnError(node)) return { ...span, kind: "damaged" };
+    if (hasOwnError(node)) return { start, end, kind: "damaged" };
 
     switch (type) {
       case "string":
@@ -130,7 +132,7 @@ export class ExpressionLowering {
       case "shorthand_property_identifier":
       case "shorthand_property_identifier_pattern":
       case "this":
-        return { ...span, kind: "name", name: this.source(span) };
+        return { start, end, kind: "name", name: this.source(span) };
       case "property_identifier":
       case "private_property_identifier":
         return literal(span, this.source(span));
@@ -145,7 +147,8 @@ export class ExpressionLowering {
       case "member_expression":
       case "subscript_expression":
         return {
-          ...span,
+          start,
+          end,
           kind: "member",
           object: this.field(node, "object"),
           key: this.field(node, type === "member_expression" ? "property" : "index"),
@@ -155,7 +158,8 @@ export class ExpressionLowering {
         return this.call(node, span);
       case "ternary_expression":
         return {
-          ...span,
+          start,
+          end,
           kind: "conditional",
           test: this.field(node, "condition"),
           then: this.field(node, "consequence"),
@@ -167,7 +171,8 @@ export class ExpressionLowering {
         return this.unary(node, span);
       case "assignment_expression":
         return {
-          ...span,
+          start,
+          end,
           kind: "assign",
           target: this.pattern(node.childForFieldName("left"), node),
           value: this.field(node, "right"),
@@ -176,9 +181,9 @@ export class ExpressionLowering {
       case "update_expression":
         return this.update(node, span);
       case "await_expression":
-        return { ...span, kind: "await", value: this.expression(partsOf(node)[0] ?? null, node) };
+        return { start, end, kind: "await", value: this.expression(partsOf(node)[0] ?? null, node) };
       case "yield_expression":
-        return { ...span, kind: "await", value: this.other(node, true) };
+        return { start, end, kind: "await", value: this.other(node, true) };
       default:
         return this.other(node, true);
     }
@@ -190,11 +195,17 @@ export class ExpressionLowering {
 
   private other(node: Node, keeps: boolean): Expression {
     const parts = partsOf(node).filter((part) => !TYPE_NODES.has(part.type));
-    return { ...spanOf(node), kind: "other", parts: parts.map((part) => this.expression(part, node)), keeps };
+    return {
+      start: node.startIndex,
+      end: node.endIndex,
+      kind: "other",
+      parts: parts.map((part) => this.expression(part, node)),
+      keeps,
+    };
   }
 
   /** Wherever an error may have swallowed an item, there is a spread of something unknown. */
-  private items(node: Node, mayBeCut: boolean): Item[] {
+  private items(node: Node, mayGoOn: boolean): Item[] {
     const gapAt = (offset: number): Item => ({
       start: offset,
       end: offset,
@@ -204,28 +215,36 @@ export class ExpressionLowering {
     const items = partsOf(node).flatMap((part): Item[] => {
       const spread = part.type === "spread_element";
       const item = {
-        ...spanOf(part),
+        start: part.startIndex,
+        end: part.endIndex,
         spread,
         value: this.expression(spread ? (partsOf(part)[0] ?? null) : part, part),
       };
       return part.hasError || part.isMissing ? [item, gapAt(item.end)] : [item];
     });
-    return mayBeCut || hasOwnError(node) ? [...items, gapAt(node.endIndex)] : items;
+    return mayGoOn || hasOwnError(node) ? [...items, gapAt(node.endIndex)] : items;
   }
 
   private member(node: Node): Member {
     const span = spanOf(node);
+    const { start, end } = span;
     switch (node.type) {
       case "pair":
-        return { ...span, key: this.field(node, "key"), value: this.field(node, "value") };
+        return { start, end, key: this.field(node, "key"), value: this.field(node, "value") };
       case "shorthand_property_identifier":
-        return { ...span, key: literal(span, this.source(span)), value: this.expression(node, node), shorthand: true };
+        return {
+          start,
+          end,
+          key: literal(span, this.source(span)),
+          value: this.expression(node, node),
+          shorthand: true,
+        };
       case "method_definition":
-        return { ...span, key: this.field(node, "name"), value: this.function(node) };
+        return { start, end, key: this.field(node, "name"), value: this.function(node) };
       case "spread_element":
-        return { ...span, value: this.expression(partsOf(node)[0] ?? null, node) };
+        return { start, end, value: this.expression(partsOf(node)[0] ?? null, node) };
       default:
-        return { ...span, value: { ...span, kind: "damaged" } };
+        return { start, end, value: { start, end, kind: "damaged" } };
     }
   }
 
@@ -237,40 +256,50 @@ export class ExpressionLowering {
     return { key, pattern: this.pattern(node, node) };
   }
 
-  private template(node: Node, span: Span): Expression {
+  private template(node: Node, { start, end }: Span): Expression {
     const parts: Expression[] = [];
-    let start = span.start + 1;
-    const addText = (end: number) => parts.push(literal({ start, end }, unescape(this.text.slice(start, end))));
+    let from = start + 1;
+    const addText = (to: number) => parts.push(literal({ start: from, end: to }, unescape(this.text.slice(from, to))));
     for (const hole of partsOf(node).filter((part) => part.type === "template_substitution")) {
       addText(hole.startIndex);
       parts.push(
         hasOwnError(hole) ? { ...spanOf(hole), kind: "damaged" } : this.expression(partsOf(hole)[0] ?? null, hole),
       );
-      start = hole.endIndex;
+      from = hole.endIndex;
     }
-    addText(span.end - 1);
+    addText(end - 1);
     const [only] = parts;
-    return parts.length === 1 && only ? { ...only, ...span } : { ...span, kind: "concat", parts };
+    return parts.length === 1 && only ? { ...only, start, end } : { start, end, kind: "concat", parts };
   }
 
   private call(node: Node, span: Span): Expression {
+    const { start, end } = span;
     const callee = this.field(node, node.type === "new_expression" ? "constructor" : "function");
     const list = node.childForFieldName("arguments");
     if (list?.type === "template_string")
       return {
-        ...span,
+        start,
+        end,
         kind: "other",
         parts: [callee, ...partsOf(list).map((part) => this.other(part, true))],
         keeps: true,
       };
-    return { ...span, kind: "call", callee, args: list ? this.items(list, false) : [], damaged: node.hasError };
+    return { start, end, kind: "call", callee, args: list ? this.items(list, false) : [], damaged: node.hasError };
   }
 
   private binary(node: Node, span: Span): Expression {
+    const { start, end } = span;
     const operatorOf = (of: Node) => of.childForFieldName("operator")?.type ?? "";
     const operator = LOGICAL[operatorOf(node)];
     if (operator)
-      return { ...span, kind: "logical", operator, left: this.field(node, "left"), right: this.field(node, "right") };
+      return {
+        start,
+        end,
+        kind: "logical",
+        operator,
+        left: this.field(node, "left"),
+        right: this.field(node, "right"),
+      };
     if (operatorOf(node) !== "+") return this.other(node, false);
     // A long prompt is often hundreds of strings joined by "+". Flattened, they do not count as nesting.
     const parts: Expression[] = [];
@@ -282,36 +311,48 @@ export class ExpressionLowering {
     ) {
       parts.push(this.field(left, "right"));
     }
-    return { ...span, kind: "concat", parts: [this.expression(left, node), ...parts.reverse()] };
+    return { start, end, kind: "concat", parts: [this.expression(left, node), ...parts.reverse()] };
   }
 
   private unary(node: Node, span: Span): Expression {
+    const { start, end } = span;
     const operator = node.childForFieldName("operator")?.type;
     const operand = this.field(node, "argument");
-    if (operator === "delete") return { ...span, kind: "delete", target: operand };
+    if (operator === "delete") return { start, end, kind: "delete", target: operand };
     const isNegativeNumber =
       operator === "-" &&
       operand.kind === "literal" &&
       (typeof operand.value === "number" || typeof operand.value === "bigint");
     return isNegativeNumber
       ? literal(span, exactNumber(`-${String(operand.value)}`))
-      : { ...span, kind: "other", parts: [operand], keeps: false };
+      : { start, end, kind: "other", parts: [operand], keeps: false };
   }
 
   /** `a += b` and `a++` are assignments of a value computed from `a`. */
   private update(node: Node, span: Span): Expression {
+    const { start, end } = span;
     const left = this.field(node, node.type === "update_expression" ? "argument" : "left");
     const right = node.type === "update_expression" ? undefined : this.field(node, "right");
     const sign = node.childForFieldName("operator")?.type.slice(0, -1) ?? "";
     const operator = LOGICAL[sign];
     const value: Expression =
       right && operator
-        ? { ...span, kind: "logical", operator, left, right }
-        : { ...span, kind: "other", parts: right ? [right] : [], keeps: false };
-    return { ...span, kind: "assign", target: { kind: "target", target: left }, value };
+        ? { start, end, kind: "logical", operator, left, right }
+        : { start, end, kind: "other", parts: right ? [right] : [], keeps: false };
+    return { start, end, kind: "assign", target: { kind: "target", target: left }, value };
   }
 }
 
-function literal(span: Span, value: Scalar): Expression {
-  return { ...span, kind: "literal", value };
+function literal({ start, end }: Span, value: Scalar): Expression {
+  return { start, end, kind: "literal", value };
+}
+
+/** Near an error, an object is known to be whole only if a list holds it and goes on with another object, or ends. */
+function mayBeCut(object: Node): boolean {
+  let holder = object.parent;
+  while (holder?.type === "pair") holder = holder.parent?.parent ?? null;
+  if (holder?.type !== "array") return true;
+  let next = object.nextNamedSibling;
+  while (next?.type === "comment") next = next.nextNamedSibling;
+  return next !== null && next.type !== "object" && next.type !== "pair";
 }

@@ -29,7 +29,7 @@ class StatementLowering {
   body(block: Node, nodes = partsOf(block)): Statement[] {
     const hasError = block.hasError;
     return nodes.flatMap((node, index) => {
-      this.expressions.listsMayBeCut = hasError && (node.hasError || (nodes[index + 1]?.hasError ?? false));
+      this.expressions.nearError = hasError && (node.hasError || (nodes[index + 1]?.hasError ?? false));
       const lowered = this.expressions.nested(() => this.statements(node));
       const [only] = lowered;
       const isWhole = node.type === "expression_statement" && only?.kind === "expression";
