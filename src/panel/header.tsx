@@ -28,7 +28,7 @@ export function Header({ timeline: { request, endpoint, total, ending } }: { tim
           {request.model} {!endpoint.simulated && <span class="muted">{describeEndpoint(endpoint)}</span>}
         </h1>
         <span class="total muted" title={costNote}>
-          {hasSpent && t("Total: {0}", describeSpending(total))}
+          {hasSpent && t("Tokens: {0}", describeSpending(total))}
         </span>
         <button
           type="button"

@@ -12,9 +12,13 @@ export function Transcript({ timeline: { request, entries, ending } }: { timelin
   const scroller = useRef<HTMLElement>(null);
   const following = useRef(true);
   const lastTop = useRef(0);
+  const follow = () => following.current && scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  useLayoutEffect(() => void follow());
   useLayoutEffect(() => {
-    if (following.current && scroller.current) scroller.current.scrollTop = scroller.current.scrollHeight;
-  });
+    const observer = new ResizeObserver(follow);
+    if (scroller.current) observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, []);
   // Only moving up ends the following. The end also recedes when the footer grows or a block opens.
   const onScroll = ({ currentTarget }: Event) => {
     const { scrollHeight, scrollTop, clientHeight } = currentTarget as HTMLElement;

@@ -79,7 +79,7 @@ export class Calls {
       url = urlOf(first.value) ?? clientUrl;
     }
     if (!sighting) return undefined;
-    sighting.sent = { url, foreignClient };
+    sighting.sent = { call: syntax, url, foreignClient };
     this.heap.epoch++;
     return opaque(syntax);
   }

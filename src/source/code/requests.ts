@@ -4,7 +4,7 @@ import { type Data, isList } from "../../lint/data";
 import type { Extent } from "../../lint/rule";
 import { type Surroundings, type Target, resolveTarget } from "../../lint/target";
 import { type Discovery, discover, foreignModelIn, opensConversation } from "../discover";
-import { originAt } from "../origin";
+import { contains, originAt } from "../origin";
 import type { SourceRequest } from "../reading";
 import type { Evaluation } from "./evaluate";
 import type { Sighting } from "./snapshot";
@@ -70,7 +70,9 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
       extent: extentOf(candidate),
       span() {
         const origin = originAt(sighting.origin, found.path) ?? sighting.origin;
-        return origin.definition ?? origin.span;
+        const written = origin.definition ?? origin.span;
+        const call = standing === "sent" ? sighting.sent?.call : undefined;
+        return call && contains(call, written) ? call : written;
       },
       origin: (path) => originAt(sighting.origin, found.fromRoot(path)),
     };

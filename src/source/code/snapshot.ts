@@ -13,7 +13,7 @@ export interface Sighting {
   /** The number of values in it, counting one that occurs twice as two. */
   size: number;
   /** Set if this very data goes out in a request. */
-  sent?: { url?: string; foreignClient?: string };
+  sent?: { call: Span; url?: string; foreignClient?: string };
 }
 
 interface Taken {

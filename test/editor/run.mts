@@ -1,0 +1,80 @@
+/** The editor suite, in a real VS Code: first inside the extension host, then from outside, with the packaged extension. */
+import fs from "node:fs";
+import path from "node:path";
+import { runTests } from "@vscode/test-electron";
+import esbuild from "esbuild";
+import Mocha from "mocha";
+import { ROOT, chooseEditor, reportingSetupErrors } from "../../scripts/editors/choose.mjs";
+import { startCodeServer } from "../../scripts/editors/code-server.mjs";
+import { profileArgs } from "../../scripts/editors/profile.mjs";
+import { launchBrowser, scratchEditorFolders } from "./workbench.mjs";
+
+const HOST_SUITE = path.join(ROOT, "out", "host-suite.js");
+const HOST_SUITE_MINUTES = 5;
+
+async function inCodeServer({ profile, folder }) {
+  const server = await startCodeServer({ profile, settings: {}, vsix: undefined, password: undefined });
+  const browser = await launchBrowser();
+  try {
+    const page = await browser.newPage({ locale: "en-US" });
+    const remote = (file) => `vscode-remote://${server.host}${file}`;
+    await page.exposeFunction("codeAutomationLog", (level, args) => level !== "info" && console.log(...args));
+    await page.exposeFunction("codeAutomationExit", () => page.evaluate("window.suiteEnded = true"));
+    await page.goto(
+      server.urlOf(folder, [
+        ["extensionDevelopmentPath", remote(ROOT)],
+        ["extensionTestsPath", remote(HOST_SUITE)],
+      ]),
+    );
+    await page.waitForFunction("window.suiteEnded", undefined, { timeout: HOST_SUITE_MINUTES * 60_000 });
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+}
+
+async function runHostSuite(executable) {
+  await esbuild.build({
+    entryPoints: [path.join(import.meta.dirname, "host/index.ts")],
+    outfile: HOST_SUITE,
+    bundle: true,
+    platform: "node",
+    external: ["vscode", "mocha"],
+  });
+  const scratch = scratchEditorFolders();
+  // An extension host that dies mid-suite is reported as a success, so only counts that the suite wrote itself are believed.
+  const counts = (process.env.KIMI_LENS_TEST_COUNTS = path.join(scratch.profile, "counts.json"));
+  try {
+    const launchArgs = [scratch.folder, ...profileArgs(scratch.profile)];
+    await (executable
+      ? runTests({
+          vscodeExecutablePath: executable,
+          extensionDevelopmentPath: ROOT,
+          extensionTestsPath: HOST_SUITE,
+          launchArgs,
+        })
+      : inCodeServer(scratch));
+    return JSON.parse(fs.readFileSync(counts, "utf8"));
+  } finally {
+    scratch.remove();
+  }
+}
+
+async function runWindowSuite(executable) {
+  if (executable) process.env.KIMI_LENS_TEST_EXECUTABLE = executable;
+  const mocha = new Mocha({ timeout: 120_000, slow: 10_000, grep: process.env.KIMI_LENS_TEST_GREP }).addFile(
+    path.join(import.meta.dirname, "window.test.mts"),
+  );
+  await mocha.loadFilesAsync();
+  return new Promise((resolve) => {
+    const runner = mocha.run(() => resolve(runner.stats));
+  });
+}
+
+await reportingSetupErrors(async () => {
+  const { executable } = await chooseEditor(["download", "code-server"]);
+  const suites = [await runHostSuite(executable), await runWindowSuite(executable)];
+  const total = (key) => suites.reduce((sum, stats) => sum + stats[key], 0);
+  console.log(`${total("passes")} passed, ${total("failures")} failed`);
+  process.exit(total("failures") === 0 && suites.every(({ passes }) => passes > 0) ? 0 : 1);
+});

@@ -1,0 +1,253 @@
+import assert from "node:assert/strict";
+import { historyOf } from "../../src/session/history";
+import { readLens } from "../../src/session/lens";
+import { Session } from "../../src/session/session";
+import { reduce } from "../../src/timeline/reducer";
+import { EMPTY_TIMELINE, lastRound } from "../../src/timeline/state";
+import { eventually } from "../support/eventually";
+import { asks, call, kimi, result, says, tool, user } from "../support/messages";
+import { USAGE, answers, calls, finish, frame, hangs, refuses, startMockApi, streams } from "../support/mock-api";
+
+const KEY = "sk-made-up-for-this-test";
+const SEARCH = tool("search", { type: "object", properties: { q: { type: "string" } } });
+const request = (lens = {}, more = {}) =>
+  kimi([user()], { tools: [SEARCH], lens: { tools: { search: { result: "Found." } }, ...lens }, ...more });
+
+describe("a session", () => {
+  let api, session, events;
+  before(async () => (api = await startMockApi()));
+  after(() => api.close());
+
+  function start(body, ...replies) {
+    api.script(...replies);
+    events = [];
+    session = new Session({
+      connection: { baseUrl: api.baseUrl, simulated: false, apiKey: KEY },
+      onEvent: (event) => events.push(event),
+    });
+    return session.start(body, { title: "test" });
+  }
+  const lastSent = () => api.requests.at(-1).body.messages;
+
+  it("sends the request as written, without lens, and the reply back whole", async () => {
+    const ending = await start(
+      request({}, { seed: 12345678901234567891n }),
+      calls(call("b"), call("a")),
+      answers("Done"),
+    );
+    assert.equal(ending.kind, "completed");
+    const [first] = api.requests;
+    assert.deepEqual([first.url, first.headers.authorization], ["/v1/chat/completions", `Bearer ${KEY}`]);
+    assert.deepEqual(Object.keys(first.body), ["model", "messages", "tools", "seed", "stream", "stream_options"]);
+    assert.match(first.text, /"seed":12345678901234567891,/);
+    assert.deepEqual(lastSent(), [
+      user(),
+      { ...asks("b", "a"), reasoning_content: "Look it up." },
+      result("b", "Found.", { name: "search" }),
+      result("a", "Found.", { name: "search" }),
+    ]);
+  });
+
+  it("counts tokens and cost per round and in total", async () => {
+    await start(request(), calls(call("a")), answers("Done"));
+    const cost = (600 * 3 + 400 * 0.3 + 100 * 15) / 1e6;
+    assert.deepEqual(lastRound(session.timeline).spending, {
+      promptTokens: 1000,
+      cachedTokens: 400,
+      completionTokens: 100,
+      costUsd: cost,
+    });
+    assert.deepEqual(session.timeline.total, {
+      promptTokens: 2000,
+      cachedTokens: 800,
+      completionTokens: 200,
+      costUsd: 2 * cost,
+    });
+  });
+
+  it("is nothing but its events", async () => {
+    await start(request(), calls(call("a")), answers("Done"));
+    assert.deepEqual(
+      historyOf(JSON.parse(JSON.stringify(events)).reduce(reduce, EMPTY_TIMELINE)),
+      historyOf(session.timeline),
+    );
+  });
+
+  it("honours stream: false", async () => {
+    const whole = (response) =>
+      response
+        .setHeader("content-type", "application/json")
+        .end(JSON.stringify({ choices: [{ message: says("Hi"), finish_reason: "stop" }], usage: USAGE }));
+    await start(kimi([user()], { stream: false }), whole);
+    assert.deepEqual(api.requests[0].body, kimi([user()], { stream: false }));
+    assert.equal(lastRound(session.timeline).content, "Hi");
+  });
+
+  it("gives results in turn, and repeats the last", async () => {
+    await start(
+      request({ tools: { search: { results: ["one", { n: 2 }] } } }),
+      calls(call("a"), call("b"), call("c")),
+      answers("Done"),
+    );
+    assert.deepEqual(
+      lastSent()
+        .slice(2)
+        .map(({ content }) => content),
+      ["one", '{"n":2}', '{"n":2}'],
+    );
+  });
+
+  it("waits for answers by hand, in any order, and then for the next turn", async () => {
+    const { questions } = await start(request({ tools: {} }), calls(call("a"), call("b")), answers("Done"));
+    assert.deepEqual(
+      questions.map((question) => question.call),
+      [0, 1],
+    );
+    assert.equal((await session.answer(1, "B")).kind, "questions");
+    assert.equal((await session.answer(0, "A")).kind, "completed");
+    await session.say("Thanks.");
+    assert.deepEqual(
+      lastSent()
+        .slice(2)
+        .map(({ content }) => content),
+      ["A", "B", "Done", "Thanks."],
+    );
+  });
+
+  it("answers pending calls before a turn that interrupts them", async () => {
+    await start(request({ tools: {} }), calls(call("a")), answers("Done"));
+    await session.say("Never mind.");
+    assert.deepEqual(
+      lastSent().map(({ role }) => role),
+      ["user", "assistant", "tool", "user"],
+    );
+  });
+
+  it("tells the model why a call did not run", async () => {
+    await start(
+      request(),
+      calls(call("a", "search", '{"q": "cu'), call("b", "search", '{"q": 1}'), call("c", "other")),
+      answers("Done"),
+    );
+    const [broken, mistyped, undeclared] = lastSent()
+      .slice(2)
+      .map(({ content }) => content);
+    assert.match(broken, /not complete JSON/);
+    assert.match(mistyped, /#\/q.*Expected "string"/);
+    assert.match(undeclared, /no tool named "other"/);
+  });
+
+  it("joins a prefill to its reply", async () => {
+    await start(kimi([user(), says("Dear ", { partial: true })]), answers("guest"));
+    await session.say("More.");
+    assert.deepEqual(lastSent(), [user(), says("Dear guest", { reasoning_content: "Done." }), user("More.")]);
+  });
+
+  it("holds a request with errors, and sends it once on request", async () => {
+    const ending = await start(kimi([user(), result("a")]), answers("Hi"));
+    assert.deepEqual([ending.kind, ending.findings[0].rule, api.requests.length], ["held", "orphan-tool-result", 0]);
+    assert.equal((await session.goOn({ sendAnyway: true })).kind, "completed");
+    assert.equal((await session.say("Again.")).kind, "held");
+  });
+
+  it("hangs up at once on Stop, and keeps no half message", async () => {
+    const endless = hangs(frame({ content: "Half" }));
+    const ending = start(request(), endless, answers("Whole"));
+    await eventually(() => assert.equal(lastRound(session.timeline).content, "Half"));
+    session.stop();
+    await endless.closed;
+    assert.deepEqual([(await ending).kind, historyOf(session.timeline)], ["aborted", [user()]]);
+    await session.goOn();
+    assert.equal(historyOf(session.timeline)[1].content, "Whole");
+  });
+
+  it("ends at [DONE] even if the server stays on the line", async () => {
+    assert.equal((await start(request(), hangs(frame({ content: "Hi" }) + finish("stop")))).kind, "completed");
+  });
+
+  describe("under the guard", () => {
+    const remindedRounds = () =>
+      lastSent()
+        .filter(({ role }) => role === "tool")
+        .flatMap(({ content }, index) => (content.includes("<system-reminder>") ? index + 1 : []));
+
+    it("reminds at 3, 5 and 8, sends nothing after 9, and can go on", async () => {
+      const ending = await start(request(), calls(call("a")));
+      assert.deepEqual([ending.kind, api.requests.length, remindedRounds()], ["repeat", 9, [3, 5, 8]]);
+      assert.match(ending.reason, /search was called 9 times/);
+      await session.goOn();
+      assert.equal(api.requests.length, 18);
+      assert.equal((await session.goOn({ exempt: ["search"] })).budget, "maxRounds");
+      assert.equal(api.requests.length, 50);
+    });
+
+    it("keeps counting across answers by hand, and from the request's own history", async () => {
+      await start(request({ tools: {} }, { messages: [user(), asks("x"), result("x")] }), calls(call("a")));
+      await session.answer(0, "Found.");
+      await session.answer(0, "Found.");
+      assert.deepEqual(remindedRounds(), [3]);
+    });
+
+    it("never discards a final answer for a budget", async () => {
+      assert.equal(
+        (await start(request({ guard: { maxRounds: 2 } }), calls(call("a")), answers("Done"))).kind,
+        "completed",
+      );
+      assert.equal((await start(request({ guard: { maxCostUsd: 0.001 } }), calls(call("a")))).budget, "maxCostUsd");
+    });
+
+    it("does not count the time spent waiting for the user", () => {
+      const endpoint = { baseUrl: "", simulated: true };
+      const timed = [
+        { type: "started", at: 0, request: "{}", endpoint },
+        { type: "ended", at: 10, ending: { kind: "questions" } },
+        { type: "resumed", at: 9000, endpoint },
+        { type: "response", at: 9005 },
+      ];
+      assert.equal(timed.reduce(reduce, EMPTY_TIMELINE).budgeted.milliseconds, 15);
+    });
+  });
+
+  describe("with a fault", () => {
+    it("retries a cut stream and a rate limit as one round", async () => {
+      const cut = (response) =>
+        response.writeHead(200).write(frame({ tool_calls: [{ index: 0, ...call("a") }] }), () => response.destroy());
+      await start(
+        request(),
+        cut,
+        refuses(429, "rate_limit_reached_error", "Slow down", { "retry-after": "1" }),
+        answers("Done"),
+      );
+      assert.equal(new Set(api.requests.map(({ text }) => text)).size, 1);
+      assert.deepEqual(
+        [
+          session.timeline.entries.length,
+          lastRound(session.timeline).failedAttempts,
+          lastRound(session.timeline).calls,
+        ],
+        [1, 2, []],
+      );
+    });
+
+    const final = {
+      quota: refuses(429, "exceeded_current_quota_error", "No balance"),
+      key: refuses(401, "incorrect_api_key_error", `Incorrect API key provided: ${KEY}`),
+      reply: streams(frame({ tool_calls: [{ index: 0, ...call("a") }] }) + finish("length")),
+      request: (response) => response.writeHead(307, { location: `${api.baseUrl}/elsewhere` }).end(),
+    };
+    for (const [kind, reply] of Object.entries(final)) {
+      it(`fails at once, with no key in any event, on a fault of the ${kind}`, async () => {
+        assert.equal((await start(request(), reply)).failure.kind, kind);
+        assert.deepEqual([api.requests.length, historyOf(session.timeline)], [1, [user()]]);
+        assert.doesNotMatch(JSON.stringify(events), /made-up/);
+      });
+    }
+  });
+
+  it("names what is wrong with lens", () => {
+    assert.throws(() => readLens({ guard: { maxRound: 5 } }), /lens.guard has the unknown key "maxRound"/);
+    assert.throws(() => readLens({ guard: { stopAt: "9" } }), /lens.guard.stopAt must be/);
+    assert.throws(() => readLens({ tools: { a: { results: [] } } }), /lens.tools.a.results must be/);
+    assert.throws(() => readLens({ tools: { a: { result: 1, command: ["x"] } } }), /exactly one/);
+  });
+});
