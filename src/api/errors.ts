@@ -39,6 +39,14 @@ export function explainErrorResponse({ status, body, retryAfter, baseUrl }: Erro
   };
 }
 
+/** An error inside a stream has no status of its own, so its type stands in for one. */
+export function explainStreamError(error: unknown, baseUrl: string): Failure {
+  const body = JSON.stringify({ error });
+  const { type } = readErrorBody(body);
+  const status = type.includes("rate_limit") ? 429 : /content_filter|invalid_request/.test(type) ? 400 : 500;
+  return { ...explainErrorResponse({ status, body, baseUrl }), status: undefined };
+}
+
 export function explainConnectionError(detail: string, baseUrl: string): Failure {
   return {
     kind: "connection",

@@ -1,5 +1,6 @@
-import { findModel } from "./models";
-import type { Usage } from "./wire";
+import { isJsonObject } from "./json";
+import { MODELS, type Prices, findModel } from "./models";
+import type { ChatRequest, Usage } from "./wire";
 
 export interface Spending {
   promptTokens: number;
@@ -12,7 +13,7 @@ export interface Spending {
 
 export const NOTHING_SPENT: Spending = { promptTokens: 0, cachedTokens: 0, completionTokens: 0 };
 
-export function spendingOf(usage: Usage, model: string): Spending {
+export function spendingOf(usage: Usage, { model, prompt_cache_options: cache }: ChatRequest): Spending {
   const promptTokens = count(usage.prompt_tokens);
   const completionTokens = count(usage.completion_tokens);
   // Kimi reports cached tokens in either place, in both or in neither.
@@ -20,10 +21,19 @@ export function spendingOf(usage: Usage, model: string): Spending {
   const tokens = { promptTokens, cachedTokens, completionTokens };
   const prices = findModel(model)?.usd;
   if (!prices) return tokens;
-  // Writing to the default five-minute cache costs the same as uncached input.
-  const perMillion =
-    (promptTokens - cachedTokens) * prices.input + cachedTokens * prices.cached + completionTokens * prices.output;
-  return { ...tokens, costUsd: perMillion / 1e6 };
+  // Writing to the five-minute cache costs the same as uncached input, and to the one-hour cache twice that.
+  const paidTwice =
+    isJsonObject(cache) && cache.ttl === "1h" ? count(usage.prompt_tokens_details?.cache_write_tokens) : 0;
+  return { ...tokens, costUsd: costAt(prices, tokens) + (paidTwice * prices.input) / 1e6 };
+}
+
+/** For a budget, a model whose price we do not know costs as much as the dearest that we do. */
+export function costForBudget(spending: Spending): number {
+  return spending.costUsd ?? Math.max(...MODELS.map(({ usd }) => (usd ? costAt(usd, spending) : 0)));
+}
+
+function costAt({ input, cached, output }: Prices, { promptTokens, cachedTokens, completionTokens }: Spending): number {
+  return ((promptTokens - cachedTokens) * input + cachedTokens * cached + completionTokens * output) / 1e6;
 }
 
 export function addSpending(total: Spending, more: Spending): Spending {

@@ -64,7 +64,8 @@ export async function check(args: string[], grammars: Grammars): Promise<number>
     }
   }
 
-  if (json) process.stdout.write(`${JSON.stringify(findings.map(({ related, ...finding }) => finding))}\n`);
+  if (json)
+    process.stdout.write(`${JSON.stringify(findings.map(({ related, preferredFix, ...finding }) => finding))}\n`);
   else printSummary(findings, totals);
   if (totals.unreadable > 0) return EXIT.unusable;
   return findings.some(({ severity }) => severity === "error") ? EXIT.problem : EXIT.fine;

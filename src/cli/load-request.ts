@@ -1,19 +1,26 @@
+import path from "node:path";
 import { t } from "@vscode/l10n";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { type JsonObject, parseExact } from "../api/json";
 import type { ChatRequest } from "../api/wire";
+import type { RuleLevels } from "../lint/rule";
 import { readRequest } from "../session/lens";
 import { analyze } from "../source/analysis";
-import type { Config } from "../source/config";
+
 import { guessLanguage, isKimiFile, languageOfFile } from "../source/languages";
 import { runnableRequests, toRunnable } from "../source/runnable";
+import { Configs } from "../workspace/config";
 import { decode } from "../workspace/files";
 import type { Grammars } from "../workspace/grammars";
 import { lineAndColumn } from "./report";
 import { readInput } from "./terminal";
 
 /** The one request in a file. A terminal cannot ask, so anything missing is an error that says what. */
-export async function loadRequest(file: string, grammars: Grammars, config: Config): Promise<ChatRequest> {
+export async function loadRequest(
+  file: string,
+  grammars: Grammars,
+): Promise<{ request: ChatRequest; rules: RuleLevels }> {
+  const { config } = new Configs().forFile(path.resolve(file));
   const { text } = decode(await readInput(file));
   const parser = await grammars.parserFor(languageOfFile(file) ?? guessLanguage(text));
   // Whoever runs a request means it for Kimi, whatever the server calls the model.
@@ -40,5 +47,6 @@ export async function loadRequest(file: string, grammars: Grammars, config: Conf
         unknowns.join(", "),
       ),
     );
-  return readRequest({ model: model ?? config.defaultModel, ...(parseExact(body) as JsonObject) }).request;
+  const { request } = readRequest({ model: model ?? config.defaultModel, ...(parseExact(body) as JsonObject) });
+  return { request, rules: analysis.sessionRules };
 }

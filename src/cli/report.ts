@@ -16,6 +16,8 @@ export interface FileFinding {
   endLine: number;
   endColumn: number;
   fixes: { title: string; safe: boolean }[];
+  /** Only in the text format: the fix that `--fix` would try. */
+  preferredFix?: { title: string; safe: boolean };
   related: { line: number; message: string }[];
 }
 
@@ -31,6 +33,7 @@ export function lineAndColumn(document: TextDocument, offset: number): string {
 
 export function findingsOf(file: string, { problems }: Analysis, document: TextDocument): FileFinding[] {
   return problems.map((problem) => {
+    const fixes = problem.fixes();
     const [start, end] = [document.positionAt(problem.span.start), document.positionAt(problem.span.end)];
     return {
       file,
@@ -41,7 +44,8 @@ export function findingsOf(file: string, { problems }: Analysis, document: TextD
       column: start.character + 1,
       endLine: end.line + 1,
       endColumn: end.character + 1,
-      fixes: problem.fixes().map(({ title, safe }) => ({ title, safe })),
+      fixes: fixes.map(({ title, safe }) => ({ title, safe })),
+      preferredFix: fixes.find(({ preferred }) => preferred),
       related: problem.related.map(({ span, message }) => ({
         line: document.positionAt(span.start).line + 1,
         message,
@@ -52,12 +56,12 @@ export function findingsOf(file: string, { problems }: Analysis, document: TextD
 
 export function printFindings(findings: FileFinding[], document: TextDocument): void {
   const blocks = findings.map((finding) => {
-    const { file, line, column, severity, rule, message, related, fixes } = finding;
+    const { file, line, column, severity, rule, message, related, preferredFix } = finding;
     const notes = [
       ...related.map((other) => t("line {0}: {1}", other.line, other.message)),
-      ...fixes
-        .slice(0, 1)
-        .map(({ title, safe }) => (safe ? t("--fix: {0}", title) : t("--fix --unsafe-fixes: {0}", title))),
+      ...(preferredFix ? [preferredFix] : []).map(({ title, safe }) =>
+        safe ? t("--fix: {0}", title) : t("--fix --unsafe-fixes: {0}", title),
+      ),
     ];
     const heading = `${paint("bold", `${file}:${line}:${column}`)} ${paint(COLOURS[severity], severity)} ${paint("dim", rule)}`;
     return [

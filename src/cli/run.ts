@@ -3,22 +3,17 @@ import fs from "node:fs";
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import { INTERNATIONAL_BASE_URL, isMoonshotUrl, normalizeBaseUrl } from "../api/endpoints";
-import { stringifyExact } from "../api/json";
-import { totalTokens } from "../api/usage";
-import { historyOf } from "../session/history";
 import { Journal } from "../session/journal";
 import { readLens } from "../session/lens";
 import { Session } from "../session/session";
 import { type Connection, faultInKey } from "../session/transport";
 import { type Simulator, startSimulator } from "../simulator/server";
-import { describeSpending } from "../timeline/describe";
-import { type Ending, OUTCOMES, type SessionEvent } from "../timeline/events";
-import { reduce } from "../timeline/reducer";
+import type { Endpoint, SessionEvent } from "../timeline/events";
 import { EMPTY_TIMELINE, type Timeline } from "../timeline/state";
-import { Configs } from "../workspace/config";
 import type { Grammars } from "../workspace/grammars";
 import { loadRequest } from "./load-request";
-import { EXIT, UsageError, inert, paint, parseCommand, reading } from "./terminal";
+import { resultAsJson, resultAsText } from "./outcome";
+import { EXIT, UsageError, parseCommand, reading } from "./terminal";
 import { transcriptPrinter } from "./transcript";
 
 const JOURNAL_FOLDER = ".kimi-lens";
@@ -37,33 +32,44 @@ export async function run(args: string[], grammars: Grammars): Promise<number> {
     throw new UsageError(t("run takes one request file, or --resume with one journal."));
   if (simulate && values["base-url"] !== undefined) throw new UsageError(t("Give either --base-url or --simulate."));
 
-  const { config } = await reading(input, () => new Configs().forFile(path.resolve(input)));
-  const request = resume === undefined ? await reading(input, () => loadRequest(input, grammars, config)) : undefined;
+  const start = resume === undefined ? await reading(input, () => loadRequest(input, grammars)) : undefined;
   const baseUrl = await reading("--base-url", () => normalizeBaseUrl(values["base-url"] ?? INTERNATIONAL_BASE_URL));
   const remote = simulate ? undefined : withKey(baseUrl);
-  const { journal, events } = await openJournal(resume, values.journal);
-  const past = events.reduce(reduce, EMPTY_TIMELINE);
+  const opened = start
+    ? {
+        journal: await reading(values.journal ?? JOURNAL_FOLDER, () =>
+          Journal.create(values.journal ?? newJournalPath()),
+        ),
+        timeline: EMPTY_TIMELINE,
+      }
+    : await reading(input, () => Journal.reopen(input));
+  const { timeline: past } = opened;
+  let { journal } = opened;
   let simulator: Simulator | undefined;
   try {
+    if (!start) checkSameEndpoint(past.endpoint, remote, values["base-url"] !== undefined);
+    const target = values.journal ?? journal.path;
+    if (path.resolve(target) !== path.resolve(journal.path)) {
+      journal = await reading(target, () => opened.journal.continueIn(target));
+      opened.journal.close();
+    }
     const connection =
-      remote ?? (simulator = await startSimulator()).connection(readLens((request ?? past.request).lens).scenario);
+      remote ?? (simulator = await startSimulator()).connection(readLens((start ?? past).request.lens).scenario);
     const print = json ? undefined : transcriptPrinter();
     const onEvent = (event: SessionEvent, timeline: Timeline) => {
       journal.append(event);
       print?.(event, timeline);
     };
-    const session = new Session(
-      { connection, onEvent, allowCommands: values["allow-commands"], rules: config.rules },
-      past,
-    );
+    const allowCommands = values["allow-commands"] ?? false;
+    const session = new Session({ connection, onEvent, allowCommands }, past);
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => session.stop());
 
-    const ending = await (request
-      ? session.start(request, { title: path.basename(input), folder: path.dirname(path.resolve(input)) })
-      : session.goOn());
-    process.stdout.write(
-      `${json ? resultAsJson(ending, session.timeline) : resultAsText(ending, session.timeline, journal.path)}\n`,
-    );
+    const from = { title: path.basename(input), folder: path.dirname(path.resolve(input)), rules: start?.rules };
+    const ending = await (start ? session.start(start.request, from) : session.goOn());
+    const result = json
+      ? resultAsJson(ending, session.timeline)
+      : resultAsText(ending, session.timeline, { journal: journal.path, allowCommands });
+    process.stdout.write(`${result}\n`);
     return ending.kind === "completed" ? EXIT.fine : EXIT.problem;
   } finally {
     simulator?.close();
@@ -81,19 +87,13 @@ function withKey(baseUrl: string): Connection {
   return { baseUrl, apiKey, simulated: false };
 }
 
-/** Resuming into another file goes on in a copy. */
-async function openJournal(
-  resume: string | undefined,
-  target: string | undefined,
-): Promise<{ journal: Journal; events: SessionEvent[] }> {
-  const reopened = resume === undefined ? undefined : await reading(resume, () => Journal.reopen(resume));
-  if (reopened && (target === undefined || path.resolve(target) === path.resolve(reopened.journal.path)))
-    return reopened;
-  reopened?.journal.close();
-  const journal = await reading(target ?? JOURNAL_FOLDER, () => Journal.create(target ?? newJournalPath()));
-  const events = reopened?.events ?? [];
-  for (const event of events) journal.append(event);
-  return { journal, events };
+/** A journal never chooses the endpoint, but its conversation and its key do not go elsewhere by default. */
+function checkSameEndpoint(past: Endpoint, remote: Connection | undefined, isExplicit: boolean): void {
+  if (past.simulated && remote)
+    throw new UsageError(t("This session was simulated, and can only go on with --simulate."));
+  if (!past.simulated && !(remote && (isExplicit || remote.baseUrl === past.baseUrl))) {
+    throw new UsageError(t("This session ran against {0}. Name the server to go on with in --base-url.", past.baseUrl));
+  }
 }
 
 function newJournalPath(): string {
@@ -104,37 +104,4 @@ function newJournalPath(): string {
     JOURNAL_FOLDER,
     `${new Date().toISOString().slice(0, 19).replaceAll(":", "")}-${randomUUID().slice(0, 8)}.jsonl`,
   );
-}
-
-function resultAsJson(ending: Ending, timeline: Timeline): string {
-  const { total, rounds } = timeline;
-  const usage = {
-    prompt_tokens: total.promptTokens,
-    completion_tokens: total.completionTokens,
-    total_tokens: totalTokens(total),
-    cached_tokens: total.cachedTokens,
-    cost_usd: total.costUsd ?? null,
-  };
-  return stringifyExact({
-    outcome: OUTCOMES[ending.kind],
-    reason: ending.reason,
-    rounds,
-    messages: historyOf(timeline),
-    usage,
-  });
-}
-
-function resultAsText(ending: Ending, { rounds, total, endpoint }: Timeline, journal: string): string {
-  const isDone = ending.kind === "completed";
-  const flags = endpoint.simulated
-    ? " --simulate"
-    : endpoint.baseUrl === INTERNATIONAL_BASE_URL
-      ? ""
-      : ` --base-url ${endpoint.baseUrl}`;
-  const lines = [`${paint(isDone ? "green" : "red", OUTCOMES[ending.kind])}: ${inert(ending.reason)}`];
-  if (rounds > 0) lines.push(`${t("Rounds: {0}", rounds)} · ${describeSpending(total)}`);
-  if (ending.kind === "held")
-    lines.push(t("See them all with kimi-lens check. To send it anyway, lower the rule in kimi-lens.config.json."));
-  else if (!isDone) lines.push(t("To go on from here: {0}", inert(`kimi-lens run --resume ${journal}${flags}`)));
-  return lines.join("\n");
 }

@@ -58,7 +58,9 @@ export function transcriptPrinter(): (event: SessionEvent, timeline: Timeline) =
         return line(`← ${inert(round?.calls[event.call]?.name ?? "")}: ${inert(excerpt(event.content, 300))}`);
       case "verdict":
         if (event.verdict.count > 1)
-          line(paint("yellow", t("Loop guard: repeat {0} of {1}.", event.verdict.count, timeline.guard.stopAt)));
+          line(
+            paint("yellow", t("Loop guard: repeat {0}. It stops at {1}.", event.verdict.count, timeline.guard.stopAt)),
+          );
         if (event.verdict.action === "remind") line(paint("yellow", event.verdict.reminder));
         return;
       case "ended":

@@ -14,9 +14,8 @@ export class Keys {
 
   /** Undefined if the user cancels. The question is asked once: a key is stored, and the simulator remembered for the window. */
   async connection(): Promise<Connection | "simulator" | undefined> {
-    const baseUrl = configuredBaseUrl();
-    const stored = await this.secrets.get(secretName(baseUrl));
-    if (stored !== undefined) return connectionTo(baseUrl, stored);
+    const stored = await this.storedFor(configuredBaseUrl());
+    if (stored) return stored;
     if (this.prefersSimulator) return "simulator";
     const simulator: Choice = {
       label: `$(beaker) ${t("Use the built-in simulator")}`,
@@ -31,6 +30,11 @@ export class Keys {
     return "simulator";
   }
 
+  async storedFor(baseUrl: string): Promise<Connection | undefined> {
+    const key = await this.secrets.get(secretName(baseUrl));
+    return key === undefined ? undefined : connectionTo(baseUrl, key);
+  }
+
   async enter(): Promise<Connection | undefined> {
     const choice = await vscode.window.showQuickPick(endpointChoices(), {
       title: t("Set API key"),
@@ -41,7 +45,7 @@ export class Keys {
 
   async remove(): Promise<void> {
     const baseUrl = configuredBaseUrl();
-    const wasStored = (await this.secrets.get(secretName(baseUrl))) !== undefined;
+    const wasStored = await this.storedFor(baseUrl);
     await this.secrets.delete(secretName(baseUrl));
     void vscode.window.showInformationMessage(
       wasStored ? t("The key for {0} was removed.", baseUrl) : t("No key is stored for {0}.", baseUrl),

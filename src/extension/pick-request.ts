@@ -4,8 +4,9 @@ import * as vscode from "vscode";
 import { type JsonObject, parseExact, stringifyExact } from "../api/json";
 import { MODELS, modelFamily } from "../api/models";
 import { excerpt } from "../api/text";
+import type { RuleLevels } from "../lint/rule";
 import type { RequestsAtResult } from "../server/protocol";
-import type { Config } from "../source/config";
+
 import type { Linter } from "./linter";
 import { withoutLinks } from "./plain-text";
 
@@ -13,7 +14,7 @@ export interface PickedRequest {
   body: JsonObject;
   document: vscode.TextDocument;
   at: vscode.Position;
-  config: Config;
+  rules: RuleLevels;
 }
 
 type Offered = RequestsAtResult["requests"][number];
@@ -43,7 +44,7 @@ export async function pickRequest(
   if (!document || !found) return undefined;
 
   const request = found.requests.length > 1 ? await pickAmong(found.requests, document) : found.requests[0];
-  const model = request && (await modelFor(request, found.config));
+  const model = request && (await modelFor(request, found.defaultModel));
   if (!request || model === undefined) return undefined;
   const body = Object.assign({ model }, parseExact(request.body) as JsonObject, { model });
   if (request.unknowns.length > 0) return openDraft(body, request.unknowns);
@@ -51,7 +52,7 @@ export async function pickRequest(
     body,
     document,
     at: new vscode.Position(request.range.start.line, request.range.start.character),
-    config: found.config,
+    rules: found.rules,
   };
 }
 
@@ -103,7 +104,7 @@ async function pickAmong(requests: Offered[], document: vscode.TextDocument): Pr
     ?.request;
 }
 
-async function modelFor({ body, model }: Offered, { defaultModel }: Config): Promise<string | undefined> {
+async function modelFor({ body, model }: Offered, defaultModel: string | undefined): Promise<string | undefined> {
   const isWritten = (JSON.parse(body) as JsonObject).model !== undefined;
   // Code that is being ported still names the other vendor's model.
   const usable = model && modelFamily(model) !== "vendor" ? model : undefined;

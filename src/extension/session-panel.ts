@@ -3,17 +3,22 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf } from "../api/text";
 import type { ChatRequest } from "../api/wire";
-import { Session, type SessionOptions } from "../session/session";
+import type { RuleLevels } from "../lint/rule";
+import { Session } from "../session/session";
 import type { Connection } from "../session/transport";
 import type { SessionEvent } from "../timeline/events";
 import type { FromPage, ToPage } from "../timeline/messages";
+import { EMPTY_TIMELINE } from "../timeline/state";
+import type { Keys } from "./keys";
 import { pageHtml } from "./page-html";
 import { withoutLinks } from "./plain-text";
 import { openRulePage } from "./rule-pages";
 
-export interface PanelRun extends Pick<SessionOptions, "connection" | "rules"> {
+export interface PanelRun {
   title: string;
-  enterKey(): Promise<Connection | undefined>;
+  rules: RuleLevels;
+  connection: Connection;
+  keys: Keys;
   /** Reads the request from its file again. */
   runAgain(simulated: boolean): Promise<void>;
 }
@@ -56,19 +61,32 @@ export class SessionPanel implements vscode.Disposable {
     return this.current?.session.isRunning ?? false;
   }
 
+  /** Neither a reply that was paid for, nor anything that the user has typed or is asked for. */
+  get holdsNothingOfValue(): boolean {
+    const { ending, rounds, endpoint } = this.current?.session.timeline ?? EMPTY_TIMELINE;
+    const isTyped = (event: SessionEvent) =>
+      event.type === "user" || (event.type === "result" && event.source === "hand");
+    return (
+      ending !== undefined &&
+      ending.kind !== "questions" &&
+      (rounds === 0 || endpoint.simulated) &&
+      !this.events.some(isTyped)
+    );
+  }
+
   get column(): vscode.ViewColumn | undefined {
     return this.panel.viewColumn;
   }
 
   start(request: ChatRequest, run: PanelRun): void {
     const { connection, rules, title } = run;
-    const session = new Session({ connection, rules, onEvent: (event) => this.record(event) });
+    const session = new Session({ connection, onEvent: (event) => this.record(event) });
     this.current = { session, run };
     this.events = [];
     this.delivered &&= 0;
     this.panel.title = connection.simulated ? t("Simulated: {0}", title) : t("Kimi: {0}", title);
     this.panel.reveal();
-    this.report(session.start(request, { title }));
+    this.report(session.start(request, { title, rules }));
   }
 
   dispose(): void {
@@ -101,27 +119,24 @@ export class SessionPanel implements vscode.Disposable {
     const { session, run } = this.current;
     if (message.type === "stop") return session.stop();
     if (message.type === "open-rule") return openRulePage(this.extensionUri, message.rule);
-    if (message.type === "set-key") return this.switchKey(session, run);
-    // A second click can arrive before the page has heard that the first one set the session going.
-    if (session.isRunning) return;
-    switch (message.type) {
-      case "say":
-        return session.say(message.content);
-      case "answer":
-        return session.answer(message.call, message.content);
-      case "go-on":
-        return session.goOn(message);
-      case "restart":
-        return run.runAgain(session.timeline.endpoint.simulated);
-    }
-  }
-
-  private async switchKey(session: Session, run: PanelRun): Promise<unknown> {
-    const connection = await run.enterKey();
-    if (!connection || session.isRunning || this.current?.session !== session) return;
+    const { baseUrl, simulated } = session.options.connection;
+    if (message.type === "restart") return run.runAgain(simulated);
     // What the simulator made up is no history to send to Kimi.
-    if (session.timeline.endpoint.simulated) return run.runAgain(false);
+    if (message.type === "set-key" && simulated) return (await run.keys.enter()) && run.runAgain(false);
+
+    // The key may have been replaced or removed since the last request.
+    const stored =
+      message.type === "set-key"
+        ? undefined
+        : simulated
+          ? session.options.connection
+          : await run.keys.storedFor(baseUrl);
+    const connection = stored ?? (await run.keys.enter());
+    // A second click can arrive before the page has heard that the first one set the session going.
+    if (!connection || session.isRunning || this.current.session !== session || this.delivered === undefined) return;
     session.options.connection = connection;
-    return session.goOn();
+    if (message.type === "say") return session.say(message.content);
+    if (message.type === "answer") return session.answer(message.call, message.content);
+    return session.goOn(message.type === "go-on" ? message : {});
   }
 }

@@ -13,6 +13,8 @@ export interface RunOptions {
   uri?: vscode.Uri | string;
   at?: Partial<vscode.Position>;
   simulate: boolean;
+  /** The panel in which the user chose to run again. */
+  panel?: SessionPanel;
 }
 
 const SIMULATED_FRAME_MS = 25;
@@ -30,7 +32,7 @@ export class Sessions {
     context.subscriptions.push(this);
   }
 
-  async run({ uri, at, simulate }: RunOptions): Promise<void> {
+  async run({ uri, at, simulate, panel: asked }: RunOptions): Promise<void> {
     const { extensionUri } = this.context;
     const position = at?.line === undefined ? undefined : new vscode.Position(at.line, at.character ?? 0);
     const picked = await pickRequest(
@@ -49,12 +51,13 @@ export class Sessions {
         : chosen;
 
     const source = picked.document.uri;
-    this.panelFor(source.toString()).start(request, {
+    const panel = asked && this.panels.has(asked) && !asked.isRunning ? asked : this.panelFor(source.toString());
+    panel.start(request, {
       title: path.posix.basename(source.path),
       connection,
-      rules: picked.config.rules,
-      enterKey: () => this.keys.enter(),
-      runAgain: (simulated) => this.run({ uri: source, at: picked.at, simulate: simulated }),
+      rules: picked.rules,
+      keys: this.keys,
+      runAgain: (simulated) => this.run({ uri: source, at: picked.at, simulate: simulated, panel }),
     });
   }
 
@@ -63,9 +66,9 @@ export class Sessions {
     void this.simulator?.then((simulator) => simulator.close());
   }
 
-  /** Running a file again takes over its panel, unless that is still at work. */
+  /** Running a file again takes over its panel, if nothing would be lost. */
   private panelFor(source: string): SessionPanel {
-    const [idle] = [...this.panels].find(([panel, shown]) => shown === source && !panel.isRunning) ?? [];
+    const [idle] = [...this.panels].find(([panel, shown]) => shown === source && panel.holdsNothingOfValue) ?? [];
     if (idle) return idle;
     const column = [...this.panels.keys()].at(-1)?.column ?? vscode.ViewColumn.Beside;
     const panel: SessionPanel = new SessionPanel(this.context.extensionUri, column, () => this.panels.delete(panel));

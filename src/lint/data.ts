@@ -9,6 +9,8 @@ export class Unknown {
     readonly candidates: readonly Data[] = [],
     /** Unknowns that share this are certainly equal. */
     readonly identity: object = {},
+    /** For a string: the parts of it that are known, joined. */
+    readonly knownText = "",
   ) {}
 }
 

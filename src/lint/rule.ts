@@ -7,6 +7,9 @@ import type { DeclaredTool } from "./tools";
 
 export type Severity = "error" | "warning" | "hint";
 
+/** By rule id, the levels that a user has set. */
+export type RuleLevels = Readonly<Record<string, Severity | "off" | undefined>>;
+
 /** How much of a conversation the `messages` list is. */
 export interface Extent {
   /** Whether other messages may come before the first. */
@@ -57,6 +60,7 @@ export interface Rule {
 
 /** A value as a message names it: a string in quotes, an unknown by its expression. */
 export function show(value: Data | undefined): string {
-  if (value instanceof Unknown) return `\`${excerpt(value.expression)}\``;
-  return typeof value === "object" || value === undefined ? '""' : `"${excerpt(String(value))}"`;
+  if (value instanceof Unknown) return `\`${excerpt(value.expression).replace(/^`|`$/g, "")}\``;
+  if (typeof value === "string") return `"${excerpt(value)}"`;
+  return typeof value === "object" || value === undefined ? '""' : String(value);
 }

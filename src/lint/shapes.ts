@@ -27,7 +27,7 @@ export function isToolDefinition(value: Data | Gap): boolean {
 
 export interface ForeignShape {
   owner: "Anthropic" | "Vercel AI SDK" | "LangChain" | "Ollama" | "other";
-  /** False for a shape that could also be a mistake in a request that is known to go to Kimi. */
+  /** False for a shape that is more likely a mistake if the request names a Kimi model. */
   distinctive: boolean;
 }
 
@@ -43,12 +43,18 @@ export function foreignShapeOf(request: DataObject): ForeignShape | undefined {
     return { owner: "Anthropic", distinctive: true };
   }
   let found: ForeignShape | undefined;
+  let hasOtherRole = false;
+  let hasResultId = false;
   for (const message of isList(request.messages) ? request.messages : []) {
-    const shape = isObject(message) ? shapeOfMessage(message) : undefined;
+    if (!isObject(message)) continue;
+    const shape = shapeOfMessage(message);
     if (shape?.distinctive) return shape;
     found ??= shape;
+    hasOtherRole ||= typeof message.role === "string" && !CHAT_ROLES.has(message.role);
+    hasResultId ||= message.tool_call_id !== undefined;
   }
-  return found;
+  // Beside a tool_call_id, a strange role is more likely a typo than an app's own.
+  return found ?? (hasOtherRole && !hasResultId ? { owner: "other", distinctive: false } : undefined);
 }
 
 function shapeOfMessage(message: DataObject): ForeignShape | undefined {
@@ -64,8 +70,8 @@ function shapeOfMessage(message: DataObject): ForeignShape | undefined {
   if ((message.toolCalls ?? message.toolCallId ?? message.toolInvocations) !== undefined)
     return { owner: "other", distinctive: true };
   if (message.tool_name !== undefined && message.tool_call_id === undefined)
-    return { owner: "Ollama", distinctive: false };
-  if (typeof role === "string" && !CHAT_ROLES.has(role)) return { owner: "other", distinctive: false };
+    return { owner: "Ollama", distinctive: true };
+
   return isList(calls) ? shapeOfCalls(calls) : undefined;
 }
 
@@ -74,7 +80,9 @@ function shapeOfCalls(calls: DataList): ForeignShape | undefined {
     if (!isObject(call)) continue;
     if (call.args !== undefined) return { owner: "LangChain", distinctive: true };
     if (call.name !== undefined && call.function === undefined) return { owner: "other", distinctive: false };
-    if (call.function !== undefined && field(call, "id") === undefined) return { owner: "Ollama", distinctive: false };
+    if (call.function !== undefined && field(call, "id") === undefined) {
+      return { owner: "Ollama", distinctive: call.type === undefined && isObject(field(call.function, "arguments")) };
+    }
   }
   return undefined;
 }

@@ -21,6 +21,8 @@ export interface Surroundings {
   models?: readonly string[];
   /** It goes through another protocol's client, such as Anthropic's or Ollama's. */
   foreignClient?: string;
+  /** It certainly goes to a Chat Completions endpoint as it is, so another library's shape in it is a mistake. */
+  sentAsChat?: boolean;
   /** What shows that the rest of the file is about another vendor. */
   foreignFile?: string;
   /** The file is a `*.kimi.json`. */
@@ -43,9 +45,10 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
   const shape = foreignShapeOf(request);
 
   if (around.foreignClient) return foreign(t("It is sent through {0}.", around.foreignClient));
-  if (shape?.distinctive) return foreign(describeShape(shape));
+  if (shape?.distinctive && !around.sentAsChat && !around.kimiFile) return foreign(describeShape(shape));
   if (around.forced) return kimi(t('You chose "Check as Kimi".'));
-  if (atMoonshot && around.url?.includes("/anthropic")) return foreign(t("It is sent to an Anthropic-style endpoint."));
+  if (atMoonshot && /\/anthropic|\/messages$/.test(around.url ?? ""))
+    return foreign(t("It is sent to an Anthropic-style endpoint."));
   if (atMoonshot) return kimi(t("It is sent to {0}.", host ?? ""));
   if (model !== undefined && families.size === 1 && families.has("kimi") && host === undefined)
     return kimi(t("The model is {0}.", model));

@@ -44,7 +44,10 @@ function EntryView({ entry, questions }: { entry: Entry; questions: Question[] |
   return useMemo(
     () =>
       entry.kind === "user" ? (
-        <MessageView role="user" text={entry.content} />
+        <MessageView
+          role={entry.withdrawn ? t("{0} (refused, and not sent again)", "user") : "user"}
+          text={entry.content}
+        />
       ) : (
         <RoundView round={entry} questions={questions} />
       ),

@@ -56,18 +56,14 @@ export class Converter {
     };
   }
 
-  codeAction(
-    problem: Problem,
-    fix: WrittenFix,
-    { isPreferred, canSelect }: { isPreferred: boolean; canSelect: boolean },
-  ): CodeAction {
+  codeAction(problem: Problem, fix: WrittenFix, canSelect: boolean): CodeAction {
     const { uri } = this.document;
     const placeholders = canSelect ? placeholderSpans(fix) : [];
     const action: CodeAction = {
       title: fix.title,
       kind: CodeActionKind.QuickFix,
       diagnostics: [this.diagnostic(problem)],
-      isPreferred,
+      isPreferred: fix.preferred,
       edit: { changes: { [uri]: fix.edits.map((edit) => ({ range: this.range(edit), newText: edit.text })) } },
     };
     if (placeholders.length === 0) return action;

@@ -43,11 +43,7 @@ export function codeActionsAt({ analysis, convert }: Checked, range: Range, canS
         });
   const actions = problems
     .slice(0, MOST_PROBLEMS_PER_REQUEST)
-    .flatMap((problem) =>
-      provenFixes(analysis, problem).map((fix, index) =>
-        convert.codeAction(problem, fix, { isPreferred: index === 0, canSelect }),
-      ),
-    );
+    .flatMap((problem) => provenFixes(analysis, problem).map((fix) => convert.codeAction(problem, fix, canSelect)));
   // The orphans of one run share their fix.
   return [...new Map(actions.toReversed().map((action) => [JSON.stringify(action.edit), action])).values()].reverse();
 }
@@ -69,10 +65,11 @@ export function lensesOf(uri: string, { analysis, convert }: Checked): CodeLens[
 export function requestsAt({ analysis, convert, config }: Checked, position: Position): RequestsAtResult {
   const all = analysis ? runnableRequests(analysis) : [];
   const [fault] = analysis && !analysis.options.parser && all.length > 0 ? analysis.syntaxFaults : [];
+  const settings = { rules: analysis?.sessionRules ?? {}, defaultModel: config.defaultModel };
   if (fault)
     return {
       requests: [],
-      config,
+      ...settings,
       syntaxError: {
         line: convert.range({ start: fault.offset, end: fault.offset }).start.line + 1,
         message: fault.message,
@@ -82,6 +79,6 @@ export function requestsAt({ analysis, convert, config }: Checked, position: Pos
   const offered = underCursor ? [underCursor] : all.slice(0, MOST_RUNNABLE);
   return {
     requests: offered.map((source) => ({ ...toRunnable(source), range: convert.range(source.span()) })),
-    config,
+    ...settings,
   };
 }

@@ -1,7 +1,7 @@
 /** What the language server and the extension say to each other beyond the standard protocol. */
 import type { Position, Range } from "vscode-languageserver";
+import type { RuleLevels } from "../lint/rule";
 import type { Target } from "../lint/target";
-import type { Config } from "../source/config";
 import type { Runnable } from "../source/runnable";
 
 export interface InitializationOptions {
@@ -42,5 +42,6 @@ export interface RequestsAtResult {
   requests: (Runnable & { range: Range })[];
   /** Set for JSON with a syntax error, from which nothing is run. */
   syntaxError?: { line: number; message: string };
-  config: Config;
+  rules: RuleLevels;
+  defaultModel?: string;
 }

@@ -5,7 +5,7 @@ import type { BudgetStop } from "../api/guard";
 import { isJsonObject, parseExact, stringifyExact } from "../api/json";
 import { LoopGuard } from "../guard/loop-guard";
 import { canonical } from "../guard/signature";
-import type { ResultSource } from "../timeline/events";
+import type { Question, ResultSource } from "../timeline/events";
 import { type CallState, type Timeline, lastRound } from "../timeline/state";
 import { refusalOf } from "./check-call";
 import { COMMAND_TIMEOUT_SECONDS, runCommand } from "./command";
@@ -13,7 +13,7 @@ import type { ExchangeContext } from "./exchange";
 import type { Lens, ToolSpec } from "./lens";
 import { withoutKey } from "./transport";
 
-export type Answer = { content: string; source: ResultSource } | { why: string } | BudgetStop;
+export type Answer = { content: string; source: ResultSource } | Omit<Question, "call"> | BudgetStop;
 
 export interface AnswerContext extends ExchangeContext {
   timeline: Timeline;
@@ -37,7 +37,7 @@ export async function answerCall(call: CallState, position: number, context: Ans
   }
   // The server runs its built-in search once the arguments come back unchanged.
   if (call.name === "$web_search") return { content: call.arguments, source: "echo" };
-  return { why: t("lens.tools has no result for {0}.", call.name) };
+  return { needs: "result", why: t("lens.tools has no result for {0}.", call.name) };
 }
 
 async function answerByCommand(
@@ -48,14 +48,20 @@ async function answerByCommand(
 ): Promise<Answer> {
   const { timeline, connection, signal, emit } = context;
   if (!context.allowCommands)
-    return { why: t("{0} is a command, and commands run only under kimi-lens run --allow-commands.", call.name) };
-  const unknownOutcome = {
+    return {
+      needs: "consent",
+      why: t("{0} is a command, and commands run only under kimi-lens run --allow-commands.", call.name),
+    };
+  const unknownOutcome: Answer = {
+    needs: "review",
     why: t("{0} was started and did not finish, so it is not known what it did. It was not run again.", call.name),
   };
 
   const idempotencyKey = spec.repeatable ? undefined : keyFor(call, spec, timeline);
   if (idempotencyKey !== undefined) {
-    const earlier = callsOf(timeline).find((other) => other.idempotencyKey === idempotencyKey);
+    const earlier = callsOf(timeline).find(
+      (other) => other.idempotencyKey === idempotencyKey && other.result?.source !== "refused",
+    );
     if (earlier && !earlier.result) return unknownOutcome;
     const isTwin =
       earlier &&
@@ -64,6 +70,7 @@ async function answerByCommand(
     if (earlier?.result && isTwin) return { content: earlier.result.content, source: "twin" };
     if (earlier)
       return {
+        needs: "review",
         why: t(
           "{0} has already run with this idempotency key, as the call {1}. It was not run again.",
           call.name,
@@ -83,7 +90,8 @@ async function answerByCommand(
     apiKey: connection.apiKey,
     signal,
   });
-  if (output !== undefined) return { content: withoutKey(output, connection), source: "command" };
+  if (output)
+    return { content: withoutKey(output.content, connection), source: output.started ? "command" : "refused" };
   signal.throwIfAborted();
   return spec.repeatable
     ? {

@@ -22,8 +22,10 @@ export function refusalOf(call: CallState, request: ChatRequest): string | undef
   const parameters = valueAt(request, [...tool.path, "function", "parameters"]);
   if (parameters == null) return undefined;
   try {
-    // The validator writes into the schema that it is given.
-    const { errors } = new Validator(tryParse(stringifyExact(parameters)) as Schema, "2020-12").validate(args);
+    const { errors } = new Validator(
+      JSON.parse(stringifyExact(parameters), forValidator) as Schema,
+      "2020-12",
+    ).validate(args);
     const innermost = errors.at(-1);
     return (
       innermost &&
@@ -32,4 +34,13 @@ export function refusalOf(call: CallState, request: ChatRequest): string | undef
   } catch (error) {
     return `Error: the tool did not run, because its schema cannot be checked: ${excerpt(messageOf(error), 200)}`;
   }
+}
+
+function forValidator(key: string, value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  // `format` only annotates, and the validator's pattern for a URL can run for minutes.
+  if (key === "format") return undefined;
+  // It compiles patterns as Unicode, where a needless escape such as \- is an error.
+  const spelledOut = (escape: string, sign?: string) => (sign ? `\\x${sign.charCodeAt(0).toString(16)}` : escape);
+  return key === "pattern" ? value.replace(/\\(?:([ -/:-@[-`{-~])|.)/g, spelledOut) : value;
 }

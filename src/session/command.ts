@@ -1,5 +1,6 @@
 /** Runs a tool's command: no shell, the arguments on stdin, the result on stdout. */
 import { spawn } from "node:child_process";
+import { holdsKey } from "./transport";
 
 export interface CommandRun {
   command: readonly [string, ...string[]];
@@ -14,7 +15,13 @@ export interface CommandRun {
 export const COMMAND_TIMEOUT_SECONDS = 300;
 const OUTPUT_LIMIT_BYTES = 256 * 1024;
 
-/** The result for the model, or undefined if the command was ended early, so that what it did is not known. */
+/** For the model. A command that could not be started has done nothing. */
+interface CommandResult {
+  content: string;
+  started: boolean;
+}
+
+/** Undefined if the command was ended early, so that what it did is not known. */
 export function runCommand({
   command: [program, ...args],
   folder,
@@ -22,9 +29,9 @@ export function runCommand({
   idempotencyKey,
   apiKey,
   signal,
-}: CommandRun): Promise<string | undefined> {
+}: CommandRun): Promise<CommandResult | undefined> {
   const inherited = Object.entries(process.env).filter(
-    ([name, value]) => name !== "MOONSHOT_API_KEY" && value !== apiKey,
+    ([name, value]) => name !== "MOONSHOT_API_KEY" && !holdsKey(value ?? "", apiKey),
   );
   const env = { ...Object.fromEntries(inherited), KIMI_LENS_IDEMPOTENCY_KEY: idempotencyKey };
   // Its own process group lets us end whatever it has started too.
@@ -36,7 +43,7 @@ export function runCommand({
   child.stdin.on("error", () => undefined).end(input);
 
   return new Promise((resolve) => {
-    const finish = (result: string | undefined) => {
+    const finish = (result: CommandResult | undefined) => {
       clearTimeout(timer);
       signal.removeEventListener("abort", cutShort);
       resolve(result);
@@ -54,15 +61,13 @@ export function runCommand({
     };
     const timer = setTimeout(cutShort, COMMAND_TIMEOUT_SECONDS * 1000);
     signal.addEventListener("abort", cutShort);
-    child.on("error", (error) => finish(`Error: the command could not be started: ${error.message}`));
+    child.on("error", (error) =>
+      finish({ content: `Error: the command could not be started: ${error.message}`, started: false }),
+    );
     child.on("close", (code) => {
-      if (code === null) finish(undefined);
-      else
-        finish(
-          code === 0
-            ? stdout()
-            : [`Error: the command ended with exit code ${code}.`, stdout(), stderr()].filter(Boolean).join("\n"),
-        );
+      if (code === null) return finish(undefined);
+      const parts = code === 0 ? [stdout()] : [`Error: the command ended with exit code ${code}.`, stdout(), stderr()];
+      finish({ content: parts.filter(Boolean).join("\n"), started: true });
     });
   });
 }

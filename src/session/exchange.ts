@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { t } from "@vscode/l10n";
-import { type Failure, explainConnectionError, explainErrorResponse } from "../api/errors";
+import { type Failure, explainConnectionError, explainErrorResponse, explainStreamError } from "../api/errors";
 import { stringifyExact, tryParse } from "../api/json";
 import { excerpt, messageOf } from "../api/text";
 import type { ChatRequest, Usage } from "../api/wire";
@@ -96,8 +96,11 @@ async function attemptOnce(body: string, context: ExchangeContext): Promise<Fail
     return { failure: { ...explainErrorResponse({ status: 404, body: "", baseUrl: connection.baseUrl }), status } };
   }
 
-  const reply = await readReply(response, context);
-  const failure = faultIn(reply);
+  const accumulator = new StreamAccumulator();
+  await readInto(accumulator, response, context);
+  const reply = accumulator.end();
+  const { serverError } = accumulator;
+  const failure = serverError === undefined ? faultIn(reply) : explainStreamError(serverError, connection.baseUrl);
   if (failure) return { failure, usage: reply.usage ?? undefined };
   const { complete, ...received } = reply;
   emit({ type: "reply", ...received });
@@ -105,11 +108,14 @@ async function attemptOnce(body: string, context: ExchangeContext): Promise<Fail
 }
 
 /** A connection that breaks simply ends the bytes, and the accumulator tells that the reply is not whole. */
-async function readReply(response: IncomingMessage, { emit }: ExchangeContext): Promise<Reply> {
-  const accumulator = new StreamAccumulator();
+async function readInto(
+  accumulator: StreamAccumulator,
+  response: IncomingMessage,
+  { emit }: ExchangeContext,
+): Promise<void> {
   if (response.headers["content-type"]?.includes("json")) {
     accumulator.push(tryParse(await readText(response).catch(() => "")));
-    return accumulator.end();
+    return;
   }
   const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
   while (!accumulator.done) {
@@ -121,7 +127,6 @@ async function readReply(response: IncomingMessage, { emit }: ExchangeContext): 
   // A server may hold the connection open after the end of the stream.
   if (!response.complete) response.destroy();
   await chunks.return?.();
-  return accumulator.end();
 }
 
 function faultIn({ complete, finishReason, message, problems }: Reply): Failure | undefined {
@@ -130,7 +135,9 @@ function faultIn({ complete, finishReason, message, problems }: Reply): Failure 
     cause,
     nextStep,
     retryable,
-    detail: excerpt(problems.map((problem) => problem.message).join(" "), 600) || undefined,
+    detail:
+      excerpt(problems.flatMap((problem) => (problem.kind === "length" ? [] : problem.message)).join(" "), 600) ||
+      undefined,
   });
   if (finishReason === "length") {
     return fault(

@@ -10,7 +10,7 @@ const NO_OUTPUT = "(no output)";
 export function historyOf({ request, entries }: Timeline): Json[] {
   const messages = [...request.messages];
   for (const entry of entries) {
-    if (entry.kind === "round" && !entry.message) continue;
+    if (entry.kind === "round" ? !entry.message : entry.withdrawn) continue;
     const prefill = takePrefill(messages);
     if (entry.kind === "round") messages.push({ ...prefill, ...replyOf(entry, prefill) }, ...resultsOf(entry));
     else messages.push(...(prefill?.content ? [prefill] : []), { role: "user", content: entry.content });

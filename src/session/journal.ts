@@ -3,6 +3,9 @@ import fs from "node:fs";
 import { t } from "@vscode/l10n";
 import { isRecord, tryParse } from "../api/json";
 import type { SessionEvent } from "../timeline/events";
+import { reduce } from "../timeline/reducer";
+import { EMPTY_TIMELINE, type Timeline } from "../timeline/state";
+import { readRequest } from "./lens";
 
 const FORMAT = "kimi-lens-journal";
 const VERSION = 1;
@@ -23,16 +26,16 @@ export class Journal {
     return journal;
   }
 
-  static reopen(path: string): { journal: Journal; events: SessionEvent[] } {
+  static reopen(path: string): { journal: Journal; timeline: Timeline } {
     fs.accessSync(path);
     const journal = Journal.lock(path);
     try {
       const bytes = fs.readFileSync(path);
-      const { events, isLastLineTorn } = parseJournal(new TextDecoder().decode(bytes));
+      const { timeline, isLastLineTorn } = parseJournal(new TextDecoder().decode(bytes));
       const wholeLines = bytes.lastIndexOf("\n") + 1;
       if (isLastLineTorn) fs.truncateSync(path, wholeLines);
       else if (wholeLines < bytes.length) fs.appendFileSync(journal.file, "\n");
-      return { journal, events };
+      return { journal, timeline };
     } catch (error) {
       journal.close();
       throw error;
@@ -60,6 +63,15 @@ export class Journal {
     if (event.type === "write") fs.fsyncSync(this.file);
   }
 
+  /** Goes on in a new file. This one is marked, since going on from both would make each write twice. */
+  continueIn(path: string): Journal {
+    const text = fs.readFileSync(this.path, "utf8");
+    const next = Journal.create(path);
+    fs.appendFileSync(next.file, text.slice(text.indexOf("\n") + 1));
+    this.writeLine({ continuedIn: path });
+    return next;
+  }
+
   close(): void {
     fs.closeSync(this.file);
     fs.rmSync(`${this.path}.lock`, { force: true });
@@ -70,7 +82,7 @@ export class Journal {
   }
 }
 
-function parseJournal(text: string): { events: SessionEvent[]; isLastLineTorn: boolean } {
+function parseJournal(text: string): { timeline: Timeline; isLastLineTorn: boolean } {
   const lines = text.split("\n");
   const header = tryParse(lines[0] ?? "");
   if (!isRecord(header) || header.format !== FORMAT) throw new Error(t("It is not a Kimi Lens journal."));
@@ -79,18 +91,31 @@ function parseJournal(text: string): { events: SessionEvent[]; isLastLineTorn: b
       t("It has format version {0}, and this release reads version {1}.", String(header.version), VERSION),
     );
 
-  const events: SessionEvent[] = [];
+  let timeline = EMPTY_TIMELINE;
   let isLastLineTorn = false;
   for (const [index, line] of lines.entries()) {
     if (index === 0 || line.trim() === "") continue;
     const event = tryParse(line);
-    if (isRecord(event) && typeof event.type === "string") events.push(event as SessionEvent);
-    else if (index === lines.length - 1) isLastLineTorn = true;
+    if (isRecord(event) && typeof event.continuedIn === "string")
+      throw new Error(t("The session went on in {0}.", event.continuedIn));
+    const next = after(timeline, event);
+    if (next) timeline = next;
+    else if (event === undefined && index === lines.length - 1) isLastLineTorn = true;
     // The line could be the record of a write, so going on without it is not safe.
     else throw new Error(t("Line {0} is damaged.", index + 1));
   }
-  if (events[0]?.type !== "started") throw new Error(t("It holds no session."));
-  return { events, isLastLineTorn };
+  if (timeline.id === "") throw new Error(t("It holds no session."));
+  readRequest(timeline.request);
+  return { timeline, isLastLineTorn };
+}
+
+/** Undefined for anything that is not one of our events. */
+function after(timeline: Timeline, event: unknown): Timeline | undefined {
+  try {
+    return reduce(timeline, event as SessionEvent);
+  } catch {
+    return undefined;
+  }
 }
 
 function isAlive(pid: number): boolean {

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { t } from "@vscode/l10n";
 import { stringifyExact } from "../api/json";
-import { totalTokens } from "../api/usage";
+import { costForBudget, totalTokens } from "../api/usage";
 import type { ChatRequest } from "../api/wire";
 import { LoopGuard, describeRepeat } from "../guard/loop-guard";
 import { readChain } from "../lint/chain/read";
@@ -10,7 +10,7 @@ import { roundsOf } from "../lint/chain/rounds";
 import { lint } from "../lint/lint";
 import { type Subject, WHOLE_REQUEST } from "../lint/rule";
 import { resolveTarget } from "../lint/target";
-import type { Config } from "../source/config";
+
 import type { Ending, Endpoint, EventBody, HeldFinding, Question, SessionEvent } from "../timeline/events";
 import { reduce } from "../timeline/reducer";
 import { EMPTY_TIMELINE, type Round, type Timeline, lastRound } from "../timeline/state";
@@ -25,8 +25,6 @@ export interface SessionOptions {
   /** Called before the session acts on the event, so a journal has a write before it starts. */
   onEvent: (event: SessionEvent, timeline: Timeline) => void;
   allowCommands?: boolean;
-  /** The config's severities, which decide what holds a send. */
-  rules?: Config["rules"];
 }
 
 const NOT_RUN = "Error: the tool did not run, because the user interrupted.";
@@ -45,7 +43,7 @@ export class Session {
   }
 
   /** Each of the methods that set the session going resolves with the reason why it came to rest. */
-  start(request: ChatRequest, from: { title: string; folder?: string }): Promise<Ending> {
+  start(request: ChatRequest, from: Pick<Timeline, "title" | "folder" | "rules">): Promise<Ending> {
     const { guard } = readLens(request.lens);
     this.emit({
       type: "started",
@@ -153,7 +151,7 @@ export class Session {
         emit: this.emit,
       });
       if ("budget" in answer) return { kind: "budget", ...answer };
-      if ("why" in answer) questions.push({ call: position, why: answer.why });
+      if ("why" in answer) questions.push({ call: position, ...answer });
       else this.emit({ type: "result", call: position, ...answer });
     }
     return questions.length > 0
@@ -168,7 +166,7 @@ export class Session {
     const stop = guard.checkBudgets({
       rounds,
       seconds: milliseconds / 1000,
-      costUsd: spending.costUsd,
+      costUsd: costForBudget(spending),
       tokens: totalTokens(spending),
     });
     return stop && { kind: "budget", ...stop };
@@ -176,7 +174,7 @@ export class Session {
 
   private holdByLinter(request: ChatRequest): Ending | undefined {
     const errors = lint(asSubject(request)).filter(
-      ({ rule, severity }) => (this.options.rules?.[rule] ?? severity) === "error",
+      ({ rule, severity }) => (this.timeline.rules?.[rule] ?? severity) === "error",
     );
     const findings = errors.map(({ rule, message }): HeldFinding => ({ rule, message }));
     const [first] = findings;

@@ -39,7 +39,11 @@ export function faultInKey(key: string): string | undefined {
   return /^[\x21-\x7e]+$/.test(key) ? undefined : t("An API key is one word of ASCII characters, such as sk-….");
 }
 
+/** A stand-in such as "x" or "none", which local servers take, is no secret and occurs in ordinary text. */
+export function holdsKey(text: string, apiKey: string | undefined): apiKey is string {
+  return apiKey !== undefined && apiKey.length >= 8 && text.includes(apiKey);
+}
+
 export function withoutKey(text: string, { apiKey }: Connection): string {
-  // A stand-in such as "x" or "none", which local servers take, is no secret and occurs in ordinary text.
-  return apiKey !== undefined && apiKey.length >= 8 ? text.replaceAll(apiKey, "[API key]") : text;
+  return holdsKey(text, apiKey) ? text.replaceAll(apiKey, "[API key]") : text;
 }

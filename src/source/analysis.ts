@@ -1,8 +1,8 @@
 /** One text, read and linted: its requests, and its findings with their places and fixes. */
 import type { Parser } from "@vscode/tree-sitter-wasm";
-import type { Fix } from "../lint/edits";
+
 import { lint } from "../lint/lint";
-import type { Finding, Location, Severity } from "../lint/rule";
+import type { Location, RuleLevels, Severity } from "../lint/rule";
 import type { Surroundings } from "../lint/target";
 import { readCode } from "./code/read";
 import { type Config, NO_CONFIG } from "./config";
@@ -10,9 +10,9 @@ import { readJson } from "./json/read";
 import { checkSize } from "./limits";
 import { type Span, contains } from "./origin";
 import type { SourceRequest, SyntaxFault } from "./reading";
-import { suppressionsIn } from "./suppressions";
-import { Layout } from "./write/layout";
-import { type Canvas, type WrittenFix, writeFix } from "./write/write-fix";
+import { Suppressions } from "./suppressions";
+import { FixOffers } from "./write/fix-offers";
+import type { WrittenFix } from "./write/write-fix";
 
 export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced"> {
   /** A parser for the text's language. Without one, the text is JSON. */
@@ -28,6 +28,8 @@ export interface Problem {
   message: string;
   span: Span;
   related: { span: Span; message: string }[];
+  /** Where the item at fault is put into a list. A constant can be put into several, each of which needs a fix. */
+  places: Set<number | undefined>;
   /** The fixes that can be written into this text, preferred first. */
   fixes(): WrittenFix[];
 }
@@ -39,6 +41,8 @@ export interface Analysis {
   /** In text order. */
   problems: Problem[];
   syntaxFaults: SyntaxFault[];
+  /** The levels for a session from this text: the config's, with every rule that a comment ignores switched off. */
+  sessionRules: RuleLevels;
 }
 
 const SEVERITY_ORDER: Severity[] = ["error", "warning", "hint"];
@@ -50,41 +54,38 @@ export function analyze(text: string, options: AnalysisOptions = {}): Analysis {
   const around = { kimiFile, forced, defaultModel: config.defaultModel };
   const reading = parser ? readCode(text, parser, around) : readJson(text, around, exact);
 
-  let canvas: Canvas | undefined;
-  let isSuppressed: ReturnType<typeof suppressionsIn> | undefined;
-  const written = new WeakMap<Fix, { branch: object | undefined; fix: WrittenFix | undefined }>();
-  const fixesOf = (finding: Finding, source: SourceRequest) => {
-    const branch = branchOf(finding.at, source);
-    return (finding.fixes?.() ?? []).flatMap((fix) => {
-      canvas ??= { layout: new Layout(text, reading.comments()), isJson: !parser };
-      let known = written.get(fix);
-      if (!known || known.branch !== branch)
-        written.set(fix, (known = { branch, fix: writeFix(fix, source, canvas, branch) }));
-      return known.fix ?? [];
-    });
-  };
-
+  const offers = new FixOffers(text, reading, !parser);
+  const suppressions = new Suppressions(text, reading);
   // One constant can be part of many requests, and is reported once.
-  const byOrigin = new Map<string, Problem>();
+  const byOrigin = new Map<string, { problem: Problem; affected: Set<SourceRequest> }>();
   for (const source of reading.requests) {
     for (const finding of lint(source)) {
-      const { rule, message } = finding;
+      const { rule, message, at } = finding;
       const severity = config.rules[rule] ?? finding.severity;
       if (severity === "off") continue;
-      const span = locate(finding.at, source);
+      const span = locate(at, source);
+      if (suppressions.covers(rule, span)) continue;
       const key = `${rule} ${span.start}`;
       const earlier = byOrigin.get(key);
-      if (earlier && SEVERITY_ORDER.indexOf(earlier.severity) <= SEVERITY_ORDER.indexOf(severity)) continue;
-      if ((isSuppressed ??= suppressionsIn(text, reading))(rule, span)) continue;
+      const affected = (earlier?.affected ?? new Set<SourceRequest>()).add(source);
+      const places = (earlier?.problem.places ?? new Set<number | undefined>()).add(
+        source.origin(at.path.slice(0, 2))?.span.start,
+      );
+      if (earlier && SEVERITY_ORDER.indexOf(earlier.problem.severity) <= SEVERITY_ORDER.indexOf(severity)) continue;
       const related = (finding.related ?? []).map((other) => ({
         span: locate(other.at, source),
         message: other.message,
       }));
-      byOrigin.set(key, { rule, severity, message, span, related, fixes: () => fixesOf(finding, source) });
+      const fixes = () => offers.of(finding, source, affected);
+      byOrigin.set(key, { problem: { rule, severity, message, span, related, places, fixes }, affected });
     }
   }
-  const problems = [...byOrigin.values()].sort((a, b) => a.span.start - b.span.start);
-  return { text, options, requests: reading.requests, problems, syntaxFaults: reading.syntaxFaults };
+  const problems = Array.from(byOrigin.values(), ({ problem }) => problem).sort((a, b) => a.span.start - b.span.start);
+  const sessionRules = {
+    ...config.rules,
+    ...Object.fromEntries(Array.from(suppressions.rules, (rule) => [rule, "off" as const])),
+  };
+  return { text, options, requests: reading.requests, problems, syntaxFaults: reading.syntaxFaults, sessionRules };
 }
 
 /** Where a path is not written, as with a missing key, the first key of the nearest thing that is. */
@@ -98,10 +99,4 @@ function locate({ path, key, item }: Location, source: SourceRequest): Span {
     if (owner) return owner.key ?? owner.literal?.entries[0]?.span ?? owner.span;
   }
   return source.span();
-}
-
-/** The branch in which the list item with the finding is added to its list. */
-function branchOf({ path }: Location, source: SourceRequest): object | undefined {
-  const origin = source.origin(path.slice(0, path[2] === "tool_calls" && path.length > 3 ? 4 : 2));
-  return origin?.entry?.code?.branch;
 }

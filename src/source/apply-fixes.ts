@@ -25,7 +25,7 @@ export function provenFixes(analysis: Analysis, problem: Problem): WrittenFix[] 
 export function fixAll(start: Analysis, { unsafe }: { unsafe: boolean }): { analysis: Analysis; applied: number } {
   let analysis = start;
   let applied = 0;
-  const usable = (problem: Problem) => problem.fixes().filter((fix) => unsafe || fix.safe);
+  const usable = (problem: Problem) => problem.fixes().filter((fix) => fix.preferred && (unsafe || fix.safe));
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const step = largestImprovement(analysis, compatibleFixes(analysis, usable)) ?? firstFallback(analysis, usable);
     if (!step) break;
@@ -67,12 +67,12 @@ function compatibleFixes({ text, problems }: Analysis, usable: (problem: Problem
   const claimed = new Uint8Array(2 * text.length + 1);
   const cellsOf = ({ start, end }: Span) =>
     start === end ? claimed.subarray(2 * start, 2 * start + 1) : claimed.subarray(2 * start + 1, 2 * end);
-  const tried = new Set<WrittenFix>();
+  const tried = new Set<TextEdit[]>();
   const choices: Choice[] = [];
   for (const problem of problems) {
     const [fix] = usable(problem);
-    if (!fix || tried.has(fix)) continue;
-    tried.add(fix);
+    if (!fix || tried.has(fix.edits)) continue;
+    tried.add(fix.edits);
     const claims = [...fix.edits, ...fix.anchors].map(cellsOf);
     if (claims.some((cells) => cells.includes(1))) continue;
     for (const cells of claims) cells.fill(1);
@@ -89,7 +89,7 @@ function largestImprovement(before: Analysis, choices: Choice[]): Step | undefin
   return largestImprovement(before, choices.slice(0, half)) ?? largestImprovement(before, choices.slice(half));
 }
 
-/** A preferred fix that does damage gives way to one that was crowded out by it, never to a later choice such as a removal. */
+/** A fix that does damage may have crowded out one that does none. */
 function firstFallback(before: Analysis, usable: (problem: Problem) => WrittenFix[]): Step | undefined {
   for (const problem of before.problems.slice(0, MOST_PASSES)) {
     const [fix] = usable(problem);
@@ -108,7 +108,8 @@ function improved(before: Analysis, choices: Choice[]): Analysis | undefined {
     before.options,
   );
   const rules = new Set(choices.map(({ problem }) => problem.rule));
-  const count = ({ problems }: Analysis, test: (problem: Problem) => boolean) => problems.filter(test).length;
+  const count = ({ problems }: Analysis, test: (problem: Problem) => boolean) =>
+    problems.filter(test).reduce((sum, { places }) => sum + places.size, 0);
   const isTargeted = (problem: Problem) => rules.has(problem.rule);
   const isError = (problem: Problem) => problem.severity === "error";
   const errorsFixed = choices.some(({ problem }) => isError(problem)) ? 1 : 0;

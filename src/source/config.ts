@@ -1,10 +1,9 @@
-import type { Severity } from "../lint/rule";
+import type { RuleLevels } from "../lint/rule";
 
 export const CONFIG_FILE = "kimi-lens.config.json";
 
 export interface Config {
-  /** By rule id. */
-  rules: Readonly<Record<string, Severity | "off" | undefined>>;
+  rules: RuleLevels;
   defaultModel?: string;
   /** In the syntax of `.gitignore`, relative to the config file. */
   ignore: readonly string[];

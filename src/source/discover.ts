@@ -121,12 +121,21 @@ export function opensConversation(messages: Data | undefined): boolean {
   return isObject(first) && (first.role === "system" || first.role === "developer" || first.role === "user");
 }
 
-/** A syntax error can cut a request off from its model, which must not turn another vendor's request into ours. */
-export function foreignModelIn(damagedText: string): string | undefined {
-  const ids = Array.from(damagedText.matchAll(/(?:model\W{0,6})?["'`]([\w./:-]{2,80})/gi), ([match, id = ""]) => ({
-    id,
-    labelled: /^model/i.test(match),
-  }));
-  if (ids.some(({ id }) => isKimi(modelFamily(id)))) return undefined;
-  return ids.find(({ id, labelled }) => labelled || (modelFamily(id) === "vendor" && /\d/.test(id)))?.id;
+const QUOTED_WORD = /["'`]([\w@./:-]{2,200})(?=["'`$])/g;
+const VENDOR_URL =
+  /^https:\/\/(api\.(openai|anthropic|deepseek|mistral|x)\.|[\w-]+\.openai\.azure\.com|generativelanguage\.)/;
+
+/**
+ * Another vendor's model or URL, in a text that names none of Kimi's. It is the evidence of last resort,
+ * for a request whose model we cannot trace, or that a syntax error has cut off from it.
+ */
+export function otherVendorIn(text: string): string | undefined {
+  const words = [...new Set(Array.from(text.matchAll(QUOTED_WORD), ([, word = ""]) => word))].filter(
+    (word) => !word.startsWith("."),
+  );
+  if (words.some((word) => isMoonshotUrl(word) || (isKimi(modelFamily(word)) && /\d|latest|coding/.test(word))))
+    return undefined;
+  return words.find(
+    (word) => VENDOR_URL.test(word) || (modelFamily(word) === "vendor" && /^[\w@][^:]*-/.test(word) && /\d/.test(word)),
+  );
 }

@@ -21,6 +21,8 @@ export interface Entry {
   span: Span;
   /** In an object: a spread or a computed key, which may replace any member before it. */
   isSpread?: boolean;
+  /** Other code reads it by its key or position, and so depends on what and where it is. */
+  isRead?: boolean;
   /** For a statement that adds one item to a list: the item, and the text that goes around another. */
   statement?: { item: Span; prefix: string; suffix: string };
   code?: CodeSite;

@@ -41,6 +41,8 @@ const INCOMPLETE: readonly StreamProblem["kind"][] = ["missing-end", "length", "
  * The result does not depend on how the bytes were split or on how the calls were interleaved.
  */
 export class StreamAccumulator {
+  /** The first error that the server put into the stream. */
+  serverError: unknown;
   private content = "";
   private reasoning: { field: "reasoning_content" | "reasoning"; text: string } | undefined;
   private readonly calls = new CallMerger();
@@ -135,6 +137,7 @@ export class StreamAccumulator {
   }
 
   private noteError(error: unknown): void {
+    this.serverError ??= error;
     const words = isRecord(error) && typeof error.message === "string" ? error.message : JSON.stringify(error);
     this.problems.push({ kind: "server-error", message: t("The server reported an error: {0}", excerpt(words, 300)) });
   }

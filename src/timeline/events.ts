@@ -2,6 +2,7 @@
 import type { Failure } from "../api/errors";
 import type { BudgetStop, GuardOptions, Repeat, Verdict } from "../api/guard";
 import type { AssistantMessage, Usage } from "../api/wire";
+import type { RuleLevels } from "../lint/rule";
 import type { Delta, StreamProblem } from "../stream/accumulator";
 
 export interface Endpoint {
@@ -15,6 +16,8 @@ export type ResultSource = "lens" | "hand" | "command" | "twin" | "echo" | "refu
 export interface Question {
   /** The call's position in the reply. */
   call: number;
+  /** `consent` is for a command, and `review` for a write that may already have been made. */
+  needs: "result" | "consent" | "review";
   why: string;
 }
 
@@ -44,6 +47,7 @@ export type EventBody =
       endpoint: Endpoint;
       request: string;
       guard: GuardOptions;
+      rules?: RuleLevels;
     }
   | { type: "resumed"; endpoint: Endpoint; exempt?: string[] }
   | { type: "user"; content: string }

@@ -1,3 +1,4 @@
+import type { Budget } from "../api/guard";
 import { isJsonObject, parseExact } from "../api/json";
 import { NOTHING_SPENT, addSpending, spendingOf } from "../api/usage";
 import type { ChatRequest, Usage } from "../api/wire";
@@ -16,7 +17,7 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
 
   switch (event.type) {
     case "started": {
-      const { id, title, folder, endpoint, guard } = event;
+      const { id, title, folder, endpoint, guard, rules } = event;
       return {
         ...EMPTY_TIMELINE,
         id,
@@ -24,6 +25,7 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
         folder,
         endpoint,
         guard,
+        rules,
         request: parseExact(event.request) as ChatRequest,
         lastEventAt: event.at,
       };
@@ -34,11 +36,11 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
         endpoint: event.endpoint,
         ending: undefined,
         ...(event.exempt && { guard: { ...state.guard, exempt: [...(state.guard.exempt ?? []), ...event.exempt] } }),
-        ...(state.ending?.kind === "budget" && { budgeted: FRESH_BUDGET }),
+        ...(state.ending?.kind === "budget" && { budgeted: renewed(state.budgeted, state.ending.budget) }),
         ...(state.ending?.kind === "repeat" && { repeatsFrom: state.entries.length, verdict: undefined }),
       };
     case "user": {
-      const entries = [...state.entries, { kind: "user", content: event.content } as const];
+      const entries = [...withRefusedTurnWithdrawn(state), { kind: "user", content: event.content } as const];
       return {
         ...state,
         entries,
@@ -91,6 +93,28 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
   }
 }
 
+/** Going on past one budget renews that one alone. Tokens and cost are one count. */
+function renewed(budgeted: Timeline["budgeted"], budget: Budget): Timeline["budgeted"] {
+  const key = (
+    {
+      maxRounds: "rounds",
+      maxSeconds: "milliseconds",
+      maxWrites: "writes",
+      maxCostUsd: "spending",
+      maxTokens: "spending",
+    } as const
+  )[budget];
+  return { ...budgeted, [key]: FRESH_BUDGET[key] };
+}
+
+/** A turn that the server has refused would have every later request refused too. */
+function withRefusedTurnWithdrawn({ entries, ending }: Timeline): Timeline["entries"] {
+  const position = entries.findLastIndex((entry) => entry.kind === "user" || entry.message);
+  const turn = entries[position];
+  const wasRefused = ending?.kind === "failed" && ending.failure.status === 400;
+  return wasRefused && turn?.kind === "user" ? entries.with(position, { ...turn, withdrawn: true }) : entries;
+}
+
 function newRound({ request, rounds, entries }: Timeline): Round {
   const last = request.messages.at(-1);
   const continuesPrefill =
@@ -129,7 +153,7 @@ function withCall(state: Timeline, position: number, change: Partial<CallState>)
 
 function withUsage(state: Timeline, usage: Usage | null | undefined): Timeline {
   if (!usage) return state;
-  const spent = spendingOf(usage, state.request.model);
+  const spent = spendingOf(usage, state.request);
   const counted = {
     ...state,
     total: addSpending(state.total, spent),

@@ -3,6 +3,7 @@ import type { Failure } from "../api/errors";
 import { DEFAULT_GUARD, type GuardOptions, type Verdict } from "../api/guard";
 import { NOTHING_SPENT, type Spending } from "../api/usage";
 import type { AssistantMessage, ChatRequest } from "../api/wire";
+import type { RuleLevels } from "../lint/rule";
 import type { Ending, Endpoint, ResultSource } from "./events";
 
 export interface CallState {
@@ -35,6 +36,8 @@ export interface Round {
 export interface UserTurn {
   kind: "user";
   content: string;
+  /** The server refused it, and the user typed another in its place. */
+  withdrawn?: boolean;
 }
 
 export type Entry = Round | UserTurn;
@@ -47,6 +50,7 @@ export interface Timeline {
   /** As the session began, `lens` included. */
   request: ChatRequest;
   guard: GuardOptions;
+  rules?: RuleLevels;
   entries: readonly Entry[];
   /** The number of whole replies. */
   rounds: number;

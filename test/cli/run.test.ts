@@ -7,7 +7,7 @@ import { eventually } from "../support/eventually";
 import { USER, call, kimi, result, tool, user } from "../support/messages";
 import { answers, calls, startMockApi } from "../support/mock-api";
 
-const env = { MOONSHOT_API_KEY: "sk-made-up-for-this-test" };
+const env = { MOONSHOT_API_KEY: "sk-made-up-for-this-test", AUTH: "Bearer sk-made-up-for-this-test" };
 
 describe("kimi-lens run", () => {
   const scratch = useScratchFolder();
@@ -59,6 +59,15 @@ describe("kimi-lens run", () => {
     if (process.platform !== "win32") assert.equal(fs.statSync(scratch.path("j.jsonl")).mode & 0o777, 0o600);
   });
 
+  it("is not held by a rule that the file ignores", async () => {
+    api.script(answers("Hi"));
+    scratch.write(
+      "a.kimi.json",
+      `// kimi-lens-ignore-file orphan-tool-result\n${JSON.stringify(kimi([user(), result("a")]))}`,
+    );
+    assert.equal((await run("a.kimi.json")).json.outcome, "completed");
+  });
+
   const unusable = {
     'names no "model"': ["a.json", [user()]],
     "only known when the program runs: question": [
@@ -95,10 +104,20 @@ describe("kimi-lens run", () => {
       }
     });
 
+    it("goes on in another file only once, and never from the simulator to a server", async () => {
+      api.script();
+      scratch.write("j.jsonl", fixture);
+      assert.match((await run("--resume", "j.jsonl")).stderr, /only go on with --simulate/);
+      assert.equal((await simulate("--resume", "j.jsonl", "--journal", "k.jsonl")).json.rounds, 6);
+      assert.match((await simulate("--resume", "j.jsonl")).stderr, /went on in k.jsonl/);
+      assert.equal((await simulate("--resume", "k.jsonl")).json.rounds, 9);
+    });
+
     it("neither overwrites one nor changes one that it cannot read", async () => {
       for (const text of [
         fixture.replace('"version":1', '"version":2'),
         fixture.replace('{"type":"request"', "{oops"),
+        fixture.replace('"type":"request"', '"type":"note"'),
         "Some notes",
       ]) {
         scratch.write("j.jsonl", text);
@@ -111,7 +130,7 @@ describe("kimi-lens run", () => {
 
   describe("with a command", () => {
     const ORDER = `const fs = require("fs"); fs.appendFileSync("orders", process.pid + "\\n");
-      console.log(JSON.stringify([fs.readFileSync(0, "utf8"), process.env.KIMI_LENS_IDEMPOTENCY_KEY, process.env.MOONSHOT_API_KEY]));`;
+      console.log(JSON.stringify([fs.readFileSync(0, "utf8"), process.env.KIMI_LENS_IDEMPOTENCY_KEY, process.env.MOONSHOT_API_KEY ?? process.env.AUTH]));`;
     const orders = () => (fs.existsSync(scratch.path("orders")) ? scratch.read("orders").trim().split("\n") : []);
     const order = (id, args = '{"n":1}') => call(id, "order", args);
     function prepare(spec = {}, script = ORDER, guard = {}) {
@@ -144,6 +163,14 @@ describe("kimi-lens run", () => {
         [json.outcome, orders().length, json.messages[3].content],
         ["needs-review", 1, json.messages[2].content],
       );
+    });
+
+    it("does not count a command that could not start as a write", async () => {
+      prepare({ command: ["./no-such-program"] });
+      api.script(calls(order("a")), calls(order("b")), answers("Done"));
+      const { json } = await run("a.kimi.json", "--allow-commands");
+      assert.equal(json.outcome, "completed");
+      assert.match(json.messages[4].content, /could not be started/);
     });
 
     it("runs a repeatable command every time, and stops a writing one at maxWrites", async () => {

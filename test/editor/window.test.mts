@@ -61,7 +61,7 @@ describe("in a window, from the package", () => {
     await eventually(async () => {
       await page.keyboard.press("Escape");
       await page.locator("#status\\.languageStatus").click();
-      assert.match(await hover.innerText({ timeout: 1500 }), /not checked\s+The model is gpt-4o/);
+      assert.match(await hover.innerText({ timeout: 1500 }), /not checked\s*The model is gpt-4o/);
     });
     await hover.getByText("Check as Kimi").click();
     await bench.editor("porting.ts").locator(".squiggly-error").waitFor();
@@ -112,13 +112,15 @@ describe("in a window, from the package", () => {
       await bench.editor(name).locator(".codelens-decoration a", { hasText: "Run Kimi session" }).click();
     }
 
-    before(async () => {
+    async function enterKey(key) {
       await bench.command("Kimi Lens: Set API key");
       await bench.pick(`Enter a key for ${new URL(api.baseUrl).host}`);
       await page.locator(".quick-input-box input[type=password]").waitFor();
-      await bench.answer(KEY);
+      await bench.answer(key);
       await page.locator(".quick-input-widget").waitFor({ state: "hidden" });
-    });
+    }
+
+    before(() => enterKey(KEY));
 
     it("sends the stored key, keeps it from the page, and shows the model's text as text", async () => {
       const markup = `<img src="${api.baseUrl}/pixel"><script>alert(1)</script> ![x](${api.baseUrl}/pixel)`;
@@ -169,6 +171,19 @@ describe("in a window, from the package", () => {
       assert.equal(api.requests.length, 0);
       await button("Send anyway").click();
       await shows(panel.getByRole("alert"), /A tool result matches no call[^]*Put the assistant message[^]*HTTP 400/);
+    });
+
+    it("explains a 401, and goes on with the key that is entered then", async () => {
+      await runFromLens(
+        kimi([user()]),
+        refuses(401, "invalid_authentication_error", "Invalid Authentication"),
+        answers("Hello"),
+      );
+      await shows(panel.getByRole("alert"), /did not accept the API key/);
+      await enterKey(`${KEY}-2`);
+      await button("Try again").click();
+      await shows(panel.locator("footer"), /Completed/);
+      assert.equal(api.requests[1].headers.authorization, `Bearer ${KEY}-2`);
     });
 
     it("asks for the model of a bare list", async () => {

@@ -16,6 +16,10 @@ describe("duplicate-tool-result", () => {
     assert.deepEqual((await fixedData(messages))[3], result("b", "B"));
   });
 
+  it("does not let an exact copy pass for the other call's result", async () => {
+    assert.match((await fixedData([user(), asks("a", "b"), result("a"), result("a")]))[3].content, /^TODO/);
+  });
+
   it("knows that one unchanged binding equals itself", () =>
     finds(
       `const f = (id) => [...history, { role: "tool", tool_call_id: id, content: "1" }, { role: "tool", tool_call_id: «id», content: "2" }];`,

@@ -50,6 +50,18 @@ describe("invalid-tool-name", () => {
     assert.deepEqual(await findingsIn([{ role: "system", tools: [tool("a.b")] }]), ['error invalid-tool-name "a.b"']);
   });
 
+  it("finds a character that a computed name certainly holds, behind a filter too", async () => {
+    await finds(
+      'const tool = { type: "function", function: { name: «`${server}.${name}`» } };',
+      "error invalid-tool-name",
+    );
+    await silent('const tool = { type: "function", function: { name: `${server}__${name}` } };');
+    await finds(
+      `use([other, { type: "function", function: { name: «"a.b"» } }].filter(isEnabled));`,
+      "error invalid-tool-name",
+    );
+  });
+
   it("leaves calls and stream buckets alone", () =>
     silent(
       `calls[i] = { id: "", type: "function", function: { name: "", arguments: "" } }; const open = { type: "function", function: { name: "" } };`,

@@ -97,6 +97,14 @@ describe("orphan-tool-result", () => {
       assert.deepEqual(messages[1], asks("search:0", "search:1"));
     });
 
+    it("fills an empty list of calls", async () => {
+      assert.deepEqual(await fixedData([user(), asks(), result("search:0")]), [
+        user(),
+        asks("search:0"),
+        result("search:0"),
+      ]);
+    });
+
     it("gives a second result with the same id a call of its own", async () => {
       const messages = await fixedData([user(), result("search:0", "A"), result("search:0", "B")]);
       assert.deepEqual(messages.slice(2), [result("search:0", "A"), result("search:1", "B")]);
@@ -110,7 +118,18 @@ describe("orphan-tool-result", () => {
       assert.equal(await nameFor(result("wind:0"), "tide"), "tide");
       assert.equal(await nameFor(result("get_rain:12"), "tide", "wind"), "get_rain");
       assert.equal(await nameFor(result("search_a1b2")), "search");
-      for (const id of ["call_1", "call_Ab3dE", "tool_0", "toolu_01A", "tool_call_1", "42", "abc123"])
+      for (const id of [
+        "call_1",
+        "call_Ab3dE",
+        "tool_0",
+        "toolu_01A",
+        "tool_call_1",
+        "42",
+        "abc123",
+        "toolu_vrtx_01Ab",
+        "call_function_abc_1",
+        "a1b2c3d4-1234-5678-9abc-123456789012",
+      ])
         assert.equal(await nameFor(result(id), "tide", "wind"), "tool_name");
     });
 

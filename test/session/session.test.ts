@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spendingOf } from "../../src/api/usage";
 import { historyOf } from "../../src/session/history";
 import { readLens } from "../../src/session/lens";
 import { Session } from "../../src/session/session";
@@ -137,6 +138,43 @@ describe("a session", () => {
     assert.match(undeclared, /no tool named "other"/);
   });
 
+  it("runs a call whatever its format, and under a pattern with needless escapes", async () => {
+    const properties = {
+      url: { type: "string", format: "url" },
+      phone: { type: "string", pattern: "^\\d{3}\\-[\\w\\-]+\\\\?$" },
+    };
+    const args = (phone) => JSON.stringify({ url: "http://internal-reporting-service-production-eu/report", phone });
+    await start(
+      request({}, { tools: [tool("search", { type: "object", properties })] }),
+      calls(call("a", "search", args("555-12-34")), call("b", "search", args("555"))),
+      answers("Done"),
+    );
+    assert.deepEqual(
+      lastSent()
+        .slice(2)
+        .map(({ content }) => /Found|does not match/.exec(content)?.[0]),
+      ["Found", "does not match"],
+    );
+  });
+
+  it("lets a new turn replace one that was refused", async () => {
+    await start(kimi([user()]), answers("Hi"), refuses(400, "content_filter", "High risk"), answers("Fine"));
+    await session.say("Refused");
+    await session.say("Reworded");
+    assert.deepEqual(
+      lastSent().map(({ content }) => content),
+      ["Hello.", "Hi", "Reworded"],
+    );
+  });
+
+  it("prices writes to the one-hour cache", () => {
+    const usage = { prompt_tokens: 1e6, prompt_tokens_details: { cache_write_tokens: 1e6 } };
+    assert.deepEqual(
+      ["5m", "1h"].map((ttl) => spendingOf(usage, kimi([], { prompt_cache_options: { ttl } })).costUsd),
+      [3, 6],
+    );
+  });
+
   it("joins a prefill to its reply", async () => {
     await start(kimi([user(), says("Dear ", { partial: true })]), answers("guest"));
     await session.say("More.");
@@ -196,6 +234,20 @@ describe("a session", () => {
       assert.equal((await start(request({ guard: { maxCostUsd: 0.001 } }), calls(call("a")))).budget, "maxCostUsd");
     });
 
+    it("holds the cost budget for a model without a price, and renews only the budget that stopped", async () => {
+      assert.equal(
+        (await start(request({ guard: { maxCostUsd: 0.001 } }, { model: "moonshotai/kimi-k3" }), calls(call("a"))))
+          .budget,
+        "maxCostUsd",
+      );
+      assert.equal(
+        (await start(request({ guard: { maxRounds: 1, maxTokens: 2000 } }), calls(call("a")))).budget,
+        "maxRounds",
+      );
+      await session.goOn();
+      assert.deepEqual([(await session.goOn()).budget, api.requests.length], ["maxTokens", 2]);
+    });
+
     it("does not count the time spent waiting for the user", () => {
       const endpoint = { baseUrl: "", simulated: true };
       const timed = [
@@ -227,6 +279,12 @@ describe("a session", () => {
         ],
         [1, 2, []],
       );
+    });
+
+    it("explains an error inside a stream as it would a status", async () => {
+      const error = { type: "exceeded_current_quota_error", message: "Account org-0123456789ab is suspended" };
+      const { failure } = await start(request(), streams(`data: ${JSON.stringify({ error })}\n\n`));
+      assert.deepEqual([failure.kind, failure.detail], ["quota", "Account org-… is suspended"]);
     });
 
     const final = {

@@ -22,6 +22,29 @@ describe("the target of a request", () => {
       `class A { constructor() { this.c = new OpenAI({ baseURL: "http://localhost:8000/v1" }); } f() { this.c.chat.completions.create({ model: "kimi-k3", ${messages} }); } }`,
     ],
     ["unknown", viaClient("url", "model")],
+    [
+      "unknown",
+      `const weather = axios.create({ baseURL: "https://api.example.com/v2" }); client.chat.completions.create({ model, ${messages} });`,
+    ],
+    ["unknown", `import { tool } from "ai"; const m = [${USER}];`],
+    [
+      "kimi",
+      `kimi.chat.completions.create({ model: "kimi-k3", messages: [${USER}, { role: "tool", toolCallId: "a" }] });`,
+    ],
+    ["foreign", `class Bot { model = "gpt-4o"; f() { send({ model: this.model, ${messages} }); } }`],
+    ["foreign", `send({ model: \`gpt-4o-\${size}\`, ${messages} });`],
+    [
+      "foreign",
+      `fetch(new URL("https://api.openai.com/v1/chat/completions"), { body: JSON.stringify({ ${messages} }) });`,
+    ],
+    [
+      "foreign",
+      `client.chat({ model: "kimi-k2.5", messages: [{ role: "assistant", tool_calls: [{ function: { name: "tide", arguments: {} } }] }] });`,
+    ],
+    [
+      "foreign",
+      `fetch("https://api.kimi.com/coding/v1/messages", { body: JSON.stringify({ model: "k3", ${messages} }) });`,
+    ],
     ["unknown", `fetch("/api/chat", { body: JSON.stringify({ ${messages} }) });`],
     ["unknown", `send({ model: fast ? "kimi-k3" : "gpt-4o", ${messages} });`],
     ["foreign", viaClient('"https://api.deepseek.com"', "model")],

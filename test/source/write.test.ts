@@ -146,7 +146,66 @@ describe("writing a fix", () => {
     );
   });
 
+  it("replaces an explicit undefined", async () => {
+    assert.equal(
+      await fixed(`const m = [${ASKS.replace('"{}"', "undefined")}, ${RESULT}];`),
+      `const m = [${ASKS}, ${RESULT}];`,
+    );
+  });
+
+  it("keeps two statements apart when it removes the one between them", async () => {
+    const start = `const m = [${ASKS}, ${RESULT}]\n`;
+    await becomes(`${start}m.push(${RESULT});\n(async () => {})()`, `${start};\n(async () => {})()`);
+    await becomes(`${start}m.push(${RESULT})\n;(async () => {})()`, `${start};(async () => {})()`);
+  });
+
+  it("takes a compiler directive along with the line that it is for", () =>
+    becomes(
+      `send({\n  model,\n  // @ts-expect-error Kimi only\n  partial: true,\n  messages: [${USER}],\n});`,
+      `send({\n  model,\n  messages: [${USER}],\n});`,
+    ));
+
+  it("fixes each list that shares one orphan", async () => {
+    const { analysis, applied } = fixAll(
+      await read(`const r = ${RESULT};\nconst a = [${USER}, r], b = [${USER}, ${USER}, r];`),
+      { unsafe: true },
+    );
+    assert.deepEqual([applied, analysis.problems], [2, []]);
+  });
+
+  it("never deletes on its own where a repair cannot be written, or where code would no longer run", async () => {
+    const cases = [
+      `const m = [${USER}, { role: "tool", tool_call_id: newId() }];`,
+      `const m = [${ASKS}, ${RESULT.replace('"ok"', "await order()")}, ${RESULT}];`,
+    ];
+    for (const code of cases) assert.equal(fixAll(await read(code), { unsafe: true }).analysis.text, code);
+  });
+
+  it("is not safe where other code depends on what it changes", async () => {
+    const [both, a, b] = [asks("a", "b"), result("a"), result("b")].map((message) => JSON.stringify(message));
+    const cases = [
+      `const m = [${both}];\nm.push(${b});\nconsole.log(m);\nm.push(${a});`,
+      `const m = [${both}, ${b}, ${a}];\nm[1].content = "late";`,
+      `const m = [${ASKS.replace('"{}"', "{ q: 1 }")}, ${RESULT}];\nconsole.log(m[0].tool_calls[0].function.arguments.q);`,
+    ];
+    for (const code of cases)
+      assert.deepEqual(
+        (await read(code)).problems.map((problem) => problem.fixes()[0].safe),
+        [false],
+        code,
+      );
+  });
+
   describe("refuses", () => {
+    it("to take something away from a request that is right", async () => {
+      const base = `const base = { response_format: { type: "json_object" } };`;
+      const send = (model, more = "") =>
+        `client.chat.completions.create({ ...base, model: "${model}", messages: [${USER}${more}] });`;
+      assert.deepEqual(
+        await offered(base + send("gpt-4o") + send("kimi-k3", ', { role: "assistant", content: "{", partial: true }')),
+        ["Remove the prefill"],
+      );
+    });
     const onlyRemoval = async (code) => assert.deepEqual(await offered(code), ["Remove this tool result"]);
     it("to repeat an expression with effects", () =>
       onlyRemoval(`const m = [${USER}, { role: "tool", tool_call_id: newId() }];`));

@@ -10,7 +10,8 @@ import { freshId } from "./repairs";
 
 const ID_WITH_SUFFIX =
   /^(?:functions[._])?(.{1,128}?)(?::.*|[_-]\d+(?:_[0-9a-f]{6,})?|_[a-zA-Z]+\d[a-zA-Z0-9]*|_\d[a-zA-Z0-9]*)$/;
-const GENERIC_PREFIX = /^(call|tool|toolu|tool_?call|tool_?use|chatcmpl-tool|id|tc)([_-]\d.*|_?id)?$/i;
+/** Hosts make ids such as call_Ab3, toolu_vrtx_01A or a UUID, which name no tool. */
+const GENERIC_ID = /^((call|tool|toolu|toolcall|tooluse|chatcmpl|id|tc|fc)([_-][^:]*|:.*)$|[0-9a-f]{8}-)/i;
 
 export type AssistantInserter = (turn: Turn, orphans: Result[]) => Fix;
 
@@ -41,6 +42,8 @@ export function assistantInserter(context: RuleContext): AssistantInserter {
     const lastCall = turn.calls.at(-1);
     if (lastCall) {
       edits.push({ op: "insert", side: "after", anchor: callPath(lastCall), values: calls });
+    } else if (turn.message?.role === "assistant" && isList(turn.message.tool_calls)) {
+      edits.push({ op: "set", path: messagePath(turn, "tool_calls"), value: calls });
     } else {
       const message = {
         role: "assistant",
@@ -69,7 +72,7 @@ function toolNamer({ request, tools }: RuleContext): (result: Result) => NewValu
     if (named !== undefined) return named;
     if (onlyTool) return new Copy(onlyTool.namePath, placeholder);
     const prefix = ID_WITH_SUFFIX.exec(id)?.[1] ?? "";
-    return VALID_TOOL_NAME.test(prefix) && !GENERIC_PREFIX.test(prefix) ? prefix : placeholder;
+    return VALID_TOOL_NAME.test(prefix) && !GENERIC_ID.test(id) ? prefix : placeholder;
   };
 
   return (result) => {

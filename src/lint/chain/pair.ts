@@ -104,7 +104,7 @@ function pairAcrossTurns(turns: Turn[], fate: "late" | "early"): void {
 function pairWrongIds(turn: Turn): void {
   const unanswered = turn.calls.filter(isWaiting);
   if (unanswered.length === 0) return;
-  const strays = turn.results.filter((result) => result.fate === "orphan" || isDifferentResultWithSameId(result));
+  const strays = turn.results.filter((result) => result.fate === "orphan" || result.fate === "duplicate");
   const clues: [ofCall: (call: Call) => Data | undefined, ofResult: (result: Result) => Data | undefined][] = [
     [(call) => looseId(call.id), (result) => looseId(result.id)],
     [(call) => field(field(call.data, "function"), "name"), (result) => result.message.name],
@@ -118,13 +118,6 @@ function pairWrongIds(turn: Turn): void {
       if (call) link(result, call, result.fate === "duplicate" ? "duplicate" : "wrong-id");
     }
   }
-}
-
-function isDifferentResultWithSameId({ duplicateOf, message }: Result): boolean {
-  return (
-    duplicateOf !== undefined &&
-    (typeof message.content !== "string" || message.content !== duplicateOf.message.content)
-  );
 }
 
 /** What is left of an id after the clean-ups that clients apply to it. */

@@ -54,6 +54,9 @@ export function readChain({ request, extent, target }: Subject): Chain {
     }
   }
   if (extent.end === "open") turn.endsOn = "unknown";
+  // Replies with nothing between them are a script for a mock, not a conversation.
+  const isScript = extent.start === "open" && messages.every((item) => !isObject(item) || item.role === "assistant");
+  if (isScript) for (const each of chain.turns) each.endsOn = "unknown";
   pair(chain);
   return chain;
 }

@@ -5,6 +5,8 @@ import { Copy, type Edit, type Fix, type NewValue, Placeholder } from "../edits"
 import { show } from "../rule";
 import { type Call, type Chain, type Result, type Turn, callPath, endOfRun, messagePath } from "./model";
 
+export const MISSING_RESULT = new Placeholder("TODO: the tool's result");
+
 const idSources = new WeakMap<
   Chain,
   { used: Set<unknown>; next: Map<string, number>; given: Map<Call | Result, string> }
@@ -47,7 +49,7 @@ export function idToAnswer(chain: Chain, call: Call): { id: NewValue; edits: Edi
 }
 
 export function placeholderResult(id: NewValue): NewValue {
-  return { role: "tool", tool_call_id: id, content: new Placeholder("TODO: the tool's result") };
+  return { role: "tool", tool_call_id: id, content: MISSING_RESULT };
 }
 
 export function insertResults(chain: Chain, turn: Turn, calls: Call[]): Edit[] {

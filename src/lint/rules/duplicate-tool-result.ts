@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import { messagePath, resultIdAt } from "../chain/model";
-import { removeResult, useIdOfCall } from "../chain/repairs";
+import { MISSING_RESULT, removeResult, useIdOfCall } from "../chain/repairs";
+import type { Edit } from "../edits";
 import { type Rule, show } from "../rule";
 
 export const duplicateToolResult: Rule = {
@@ -24,8 +25,17 @@ export const duplicateToolResult: Rule = {
             ),
         related: [{ at: { ...resultIdAt(first), item: messagePath(first) }, message: t("The first result is here.") }],
         fixes() {
-          if (meantFor) return [useIdOfCall(chain, result, meantFor)];
           const removeThis = removeResult(result, t("Remove this tool result"));
+          if (meantFor) {
+            const useId = useIdOfCall(chain, result, meantFor);
+            // An exact copy does not hold the other call's result, and must not pass for it.
+            const isCopy =
+              typeof result.message.content === "string" && result.message.content === first.message.content;
+            const blank: Edit[] = isCopy
+              ? [{ op: "set", path: messagePath(result, "content"), value: MISSING_RESULT }]
+              : [];
+            return [{ ...useId, edits: [...useId.edits, ...blank] }];
+          }
           if (result.message.content === first.message.content) return [removeThis];
           // Of two different results the later one is usually real, and the earlier a stub for a timeout.
           return [removeResult(first, t("Remove the earlier tool result")), removeThis];

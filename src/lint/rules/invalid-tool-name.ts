@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { callPath, messagePath } from "../chain/model";
-import { type Path, isList, valueAt } from "../data";
+import { type Data, type Path, Unknown, isList, valueAt } from "../data";
 import { type Edit, type Fix, Placeholder } from "../edits";
 import { type Report, type Rule, type RuleContext, show } from "../rule";
 import { VALID_TOOL_NAME } from "../tools";
@@ -14,6 +14,8 @@ export const invalidToolName: Rule = {
   *check(context) {
     let rename: ((name: string) => Fix) | undefined;
     for (const { name, namePath, type } of context.tools) {
+      const computedFault = name instanceof Unknown ? strayCharacterIn(name.knownText, name) : undefined;
+      if (computedFault) yield { severity: "error", message: computedFault, at: { path: namePath } };
       // Built-in tools start with "$", which no other tool may.
       if (typeof name !== "string" || (name.startsWith("$") && type !== "function")) continue;
       const fault = faultOf(name);
@@ -32,22 +34,27 @@ function faultOf(name: string): Pick<Report, "severity" | "message"> | undefined
     );
     return { severity: "warning", message };
   }
-  const stray = /[^\w-]/u.exec(name)?.[0];
+  const stray = strayCharacterIn(name, name);
   if (name === "") return error(t("The tool name is empty, so Kimi answers 400. Name the tool."));
-  if (stray)
-    return error(
-      t(
-        'The tool name {0} holds {1}, so Kimi answers 400. Use only letters a to z, digits, "_" and "-".',
-        show(name),
-        JSON.stringify(stray),
-      ),
-    );
+  if (stray) return error(stray);
   if (/^[\d-]/.test(name))
     return error(
       t("The tool name {0} starts with {1}, so Kimi answers 400. Start it with a letter.", show(name), show(name[0])),
     );
   return error(
     t("The tool name {0} has {1} characters, so Kimi answers 400. Use at most 128.", show(name), name.length),
+  );
+}
+
+function strayCharacterIn(text: string, name: Data): string | undefined {
+  const stray = /[^\w-]/u.exec(text)?.[0];
+  return (
+    stray &&
+    t(
+      'The tool name {0} holds {1}, so Kimi answers 400. Use only letters a to z, digits, "_" and "-".',
+      show(name),
+      JSON.stringify(stray),
+    )
   );
 }
 

@@ -1,5 +1,5 @@
 /** What a call does: to a list, to a request, or, for a function that we do not know, to all that it is given. */
-import { hostOf } from "../../api/endpoints";
+import { hostOf, isMoonshotUrl } from "../../api/endpoints";
 import { stringifyExact } from "../../api/json";
 import { isFullyKnown } from "../../lint/data";
 import type { Heap } from "./heap";
@@ -30,12 +30,17 @@ const HARMLESS =
   /^(console\.\w+|Math\.\w+|Date\.now|String|Number|Boolean|JSON\.parse|Array\.isArray|Object\.keys|structuredClone)$/;
 const LIST_READERS = new Set(["join", "includes", "indexOf", "lastIndexOf", "toString", "keys"]);
 const LIST_REARRANGERS = new Set(["pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"]);
+const LIST_MAPPERS = new Set(["map", "flatMap", "reduce", "reduceRight", "with", "toSpliced"]);
+const LIST_FILTERS = new Set(["filter", "toReversed", "toSorted"]);
+const DEDUPLICATES = /uniq|dedup|distinct/i;
+/** A tool's own HTTP client has a base URL too, which says nothing about the model. */
+const MODEL_CLIENT = /openai|configuration|anthropic|groq|llm/i;
 const BASE_URL_KEYS = ["baseURL", "baseUrl", "basePath"];
 /** Larger data is not worth spelling out: only arguments and results are ever compared. */
 const LARGEST_STRINGIFIED = 10_000;
 
 export class Calls {
-  /** The base URL of every client that the file creates. */
+  /** The base URL of every model client that the file creates. */
   readonly clientUrls = new Set<string>();
 
   constructor(
@@ -79,7 +84,7 @@ export class Calls {
       url = urlOf(first.value) ?? clientUrl;
     }
     if (!sighting) return undefined;
-    sighting.sent = { call: syntax, url, foreignClient };
+    sighting.sent = { call: syntax, bySdk: CHAT_COMPLETIONS.test(path), url, foreignClient };
     this.heap.epoch++;
     return opaque(syntax);
   }
@@ -91,8 +96,11 @@ export class Calls {
   private unknownCall({ syntax, receiver, method, args }: Call): Value {
     const baseUrl = args.flatMap(({ value }) => BASE_URL_KEYS.flatMap((key) => this.member(value, key) ?? []))[0];
     const clientUrl = baseUrl && urlOf(baseUrl);
-    if (clientUrl !== undefined) this.clientUrls.add(clientUrl);
+    const path = dottedPath(syntax.callee);
+    if (clientUrl !== undefined && (MODEL_CLIENT.test(path) || isMoonshotUrl(clientUrl)))
+      this.clientUrls.add(clientUrl);
     for (const { value } of args) {
+      if (value.kind === "list" && DEDUPLICATES.test(path)) value.history.derived ??= "filtered";
       if (method === "concat" || syntax.damaged) markJoined(value);
       this.heap.escape(value);
     }
@@ -112,6 +120,11 @@ export class Calls {
     if (receiver.kind !== "list") return undefined;
     if (LIST_READERS.has(method)) return opaque(syntax);
     if (method === "concat" || (method === "slice" && args.length === 0)) return this.concat(call, receiver);
+
+    if (method === "filter" && syntax.args[0]?.value.kind === "name" && syntax.args[0].value.name === "Boolean")
+      return this.withoutFalsy(call, receiver);
+    if (LIST_MAPPERS.has(method)) receiver.history.derived = "mapped";
+    if (LIST_FILTERS.has(method)) receiver.history.derived ??= "filtered";
 
     // Methods such as map and find hand the items to other code, and leave the list as it is.
     const { items } = this.heap.read(receiver);
@@ -169,7 +182,16 @@ export class Calls {
     return opaque(syntax);
   }
 
-  private concat({ syntax, args, sources }: Call, receiver: ListCell): Value {
+  private withoutFalsy(call: Call, receiver: ListCell): Value {
+    const copy = this.concat({ ...call, args: [] }, receiver);
+    copy.state.items = copy.state.items.flatMap((slot) => {
+      if (slot.value.kind === "constant") return slot.value.value ? slot : [];
+      return slot.value.kind === "opaque" ? { ...slot, gap: true } : slot;
+    });
+    return copy;
+  }
+
+  private concat({ syntax, args, sources }: Call, receiver: ListCell): ListCell {
     const parts: Slot[] = [{ value: receiver, span: receiver.span }, ...args];
     const items = parts.flatMap((slot) =>
       slot.value.kind === "list" || slot.value.kind === "opaque"

@@ -30,7 +30,6 @@ export interface Flow {
   /** Runs exactly one of the arms. An arm returns true if the code after the branch is not reached from it. */
   either(arms: (() => boolean)[]): void;
   defer(fn: ExpressionOf<"function">): void;
-  noteDamage(span: Span): void;
 }
 
 /** A string that doubles in every line is given up on long before it fills the memory. */
@@ -92,7 +91,7 @@ export function evaluate(flow: Flow, expression: Expression): Value {
       return opaque(expression);
     case "damaged":
       // Half-typed code could do anything to whatever it mentions.
-      flow.noteDamage(expression);
+      flow.heap.passDamagedCode();
       for (const variable of flow.mentionedIn(expression)) {
         markJoined(variable.state.value);
         heap.escape(variable.state.value);
@@ -210,7 +209,7 @@ function evaluateObject(flow: Flow, object: ExpressionOf<"object">): Value {
     }
   }
   if (object.damaged) {
-    flow.noteDamage(object);
+    flow.heap.passDamagedCode();
     addUnknownKeys(members, { start: object.end, end: object.end });
   }
   return flow.heap.object(object, object, container, members);
@@ -222,7 +221,7 @@ function evaluateCall(flow: Flow, syntax: ExpressionOf<"call">): Value {
   const method = callee.kind === "member" ? (keyOf(evaluate(flow, callee.key)) ?? "?") : undefined;
   const container: Container = { kind: "list", entries: [], damaged: syntax.damaged };
   const sources = new Set<ListCell>();
-  if (syntax.damaged) flow.noteDamage(syntax);
+  if (syntax.damaged) flow.heap.passDamagedCode();
 
   const args = evaluateItems(flow, syntax.args, sources, (item) => {
     // Only beside the arguments of these methods does another argument become another item.
@@ -284,7 +283,12 @@ function concatenate(span: Span, parts: Value[]): Value {
   let text = "";
   for (const part of parts) {
     const [only, other] = candidatesOf(part);
-    if (only?.kind !== "constant" || other || text.length > LONGEST_STRING) return { ...opaque(span), prefix: text };
+    if (only?.kind !== "constant" || other || text.length > LONGEST_STRING) {
+      const knownText = parts
+        .map((each) => (each.kind === "constant" ? String(each.value).slice(0, 200) : ""))
+        .join("");
+      return { ...opaque(span), prefix: text, knownText };
+    }
     text += String(only.value);
   }
   const joined: Value = { kind: "constant", span, value: text };

@@ -14,7 +14,6 @@ export interface Evaluation {
   observer: Observer;
   clientUrls: Set<string>;
   imports: string[];
-  damage: Span[];
 }
 
 type FunctionSyntax = ExpressionOf<"function">;
@@ -23,8 +22,8 @@ type Bodies = Map<FunctionSyntax, ReturnType<FunctionSyntax["lower"]>>;
 /** A function without any of these, and without a mention of outer data, is neither lowered nor followed. */
 const WORTH_FOLLOWING = /\brole\b|\bmessages\b|\btools\b|tool_call|["'`](builtin_)?function["'`]|base(URL|Url|Path)/;
 const IDENTIFIER = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
-const BASE_STEPS = 2_000_000;
-const STEPS_PER_CHARACTER = 20;
+const BASE_STEPS = 1_000_000;
+const STEPS_PER_CHARACTER = 4;
 
 export function evaluateProgram(program: Statement[], text: string): Evaluation {
   const lessons: Lessons = { byOtherFunctions: new Map(), byLoops: new Map() };
@@ -44,7 +43,7 @@ class Pass implements Flow {
   private readonly observer: Observer;
   private readonly globals: Scope;
   private readonly imports: string[] = [];
-  private readonly damage: Span[] = [];
+
   private deferred: { fn: FunctionSyntax; scope: Scope; branch: object }[] = [];
   private attempts = 0;
 
@@ -61,7 +60,7 @@ class Pass implements Flow {
 
   run(program: Statement[]): Evaluation {
     this.runUnit([], program, 0);
-    return { observer: this.observer, clientUrls: this.calls.clientUrls, imports: this.imports, damage: this.damage };
+    return { observer: this.observer, clientUrls: this.calls.clientUrls, imports: this.imports };
   }
 
   variable(name: ExpressionOf<"name">): Variable {
@@ -100,11 +99,6 @@ class Pass implements Flow {
 
   defer(fn: FunctionSyntax): void {
     this.deferred.push({ fn, scope: this.scope, branch: this.branch });
-  }
-
-  noteDamage(span: Span): void {
-    this.damage.push(span);
-    this.heap.passDamagedCode();
   }
 
   /** Inner functions are followed after their owner, when everything that they can refer to is declared. */
@@ -200,9 +194,15 @@ class Pass implements Flow {
         this.loop(statement);
         return false;
       case "exit":
-        if (statement.value) this.heap.escape(evaluate(this, statement.value));
+        if (statement.value) this.handOver(evaluate(this, statement.value));
         return statement.how === "return";
     }
+  }
+
+  /** The caller may join a returned list to another. */
+  private handOver(value: Value): void {
+    markJoined(value);
+    this.heap.escape(value);
   }
 
   private perhapsRun(body: Statement): void {

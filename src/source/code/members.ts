@@ -20,11 +20,16 @@ export function readMember(heap: Heap, object: Value, key: string | undefined, s
   if (object.kind === "opaque") return readOpaqueMember(heap, object, key, span);
   if (object.kind === "object") {
     const { slots } = heap.read(object);
-    return key === undefined ? anyOf(heap, span, [...slots.values()]) : (slots.get(key)?.value ?? opaque(span));
+    return key === undefined ? anyOf(heap, span, [...slots.values()]) : (taken(slots.get(key)) ?? opaque(span));
   }
   const { items } = heap.read(object);
   if (key !== undefined && !/^\d+$/.test(key)) return opaque(span);
-  return items[knownIndex(items, key)]?.value ?? anyOf(heap, span, items);
+  return taken(items[knownIndex(items, key)]) ?? anyOf(heap, span, items);
+}
+
+function taken(slot: Slot | undefined): Value | undefined {
+  if (slot?.entry) slot.entry.isRead = true;
+  return slot?.value;
 }
 
 function anyOf(heap: Heap, span: Span, slots: Slot[]): Opaque {

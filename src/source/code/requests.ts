@@ -3,15 +3,15 @@ import { hostOf, isMoonshotUrl } from "../../api/endpoints";
 import { type Data, isList } from "../../lint/data";
 import type { Extent } from "../../lint/rule";
 import { type Surroundings, type Target, resolveTarget } from "../../lint/target";
-import { type Discovery, discover, foreignModelIn, opensConversation } from "../discover";
+import { type Discovery, discover, opensConversation, otherVendorIn } from "../discover";
 import { contains, originAt } from "../origin";
 import type { SourceRequest } from "../reading";
 import type { Evaluation } from "./evaluate";
 import type { Sighting } from "./snapshot";
 import type { ListCell } from "./values";
 
-const FOREIGN_PACKAGES =
-  /^(@anthropic-ai\/|@ai-sdk\/|@langchain\/|@google\/gen|@mistralai\/|(ai|ollama|langchain|cohere-ai)($|\/))/;
+/** Their lists can look exactly like ours. Other SDKs are told by their shapes. */
+const FOREIGN_PACKAGES = /^(@langchain\/|(ollama|langchain|groq-sdk|cohere-ai)($|\/))/;
 
 interface Candidate {
   sighting: Sighting;
@@ -30,11 +30,11 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
   const surroundingsOf = ({ sighting, found, standing }: Candidate): Surroundings => {
     const sent = standing === "sent" ? sighting.sent : undefined;
     // A client that we could not trace, such as this.client, is the file's only one.
+    const isOurClient = sent?.bySdk || (standing === "names its model" && !isMoonshotUrl(onlyClientUrl ?? ""));
     const url =
-      sent?.url ??
-      found.around.url ??
-      (standing !== "bare" && otherClientUrl === undefined ? onlyClientUrl : undefined);
-    return { ...around, ...found.around, url, foreignClient: sent?.foreignClient };
+      sent?.url ?? found.around.url ?? (isOurClient && otherClientUrl === undefined ? onlyClientUrl : undefined);
+    const sentAsChat = sent && (sent.bySdk || /\/chat\/completions/.test(sent.url ?? ""));
+    return { ...around, ...found.around, url, sentAsChat, foreignClient: sent?.foreignClient };
   };
   const ownTargets = candidates
     .filter(({ standing }) => standing !== "bare")
@@ -42,7 +42,7 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
   const foreignFile = otherVendorOf(evaluation, text, candidates, ownTargets);
 
   const usedBy = new Map<ListCell, { standing: Candidate["standing"]; target: Target }>();
-  return candidates.map((candidate) => {
+  return candidates.flatMap((candidate): SourceRequest[] => {
     const { sighting, found, standing, lists } = candidate;
     // A list that goes into a request is judged as part of that request at every other moment too.
     const inherited = lists.map((list) => usedBy.get(list)).find((use) => use && use.standing !== standing)?.target;
@@ -63,7 +63,7 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
         pending.push(...list.history.sources);
       }
     }
-    return {
+    const source: SourceRequest = {
       request: found.request,
       body: found.body,
       target,
@@ -76,7 +76,19 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
       },
       origin: (path) => originAt(sighting.origin, found.fromRoot(path)),
     };
+    // A list that only goes out through map or filter may be put right on the way. A filter still keeps its tools as they are.
+    const derived = isList(found.value) && !inherited ? lists[0]?.history.derived : undefined;
+    return derived === "mapped" ? [] : derived === "filtered" ? eachToolAlone(source) : [source];
   });
+}
+
+function eachToolAlone(source: SourceRequest): SourceRequest[] {
+  const { tools } = source.request;
+  return (isList(tools) ? tools : []).map((tool, index) => ({
+    ...source,
+    request: { tools: [tool] },
+    origin: (path) => source.origin(path.length > 1 ? path.with(1, index) : path),
+  }));
 }
 
 /** Two requests can share a list and go to two vendors. A request that is merely seen again names the same one. */
@@ -128,7 +140,7 @@ function extentOf({ sighting, found, standing, messages }: Candidate): Extent {
 
 /** What shows that a file is about another vendor, provided that nothing in it is about Kimi. */
 function otherVendorOf(
-  { clientUrls, imports, damage }: Evaluation,
+  { clientUrls, imports }: Evaluation,
   text: string,
   candidates: Candidate[],
   ownTargets: Target[],
@@ -145,6 +157,6 @@ function otherVendorOf(
     foreign?.sighting.sent?.foreignClient ??
     hostOf(foreign?.sighting.sent?.url ?? urls[0] ?? "") ??
     imports.find((source) => FOREIGN_PACKAGES.test(source)) ??
-    (damage.length > 0 ? foreignModelIn(text) : undefined)
+    otherVendorIn(text)
   );
 }

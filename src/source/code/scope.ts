@@ -2,6 +2,8 @@ import type { CodeSite, Entry } from "../origin";
 import { type Expression, dottedPath, within } from "./syntax";
 import type { Variable } from "./values";
 
+const PURE_CALL = /^(JSON\.stringify|String|Number)$|\.(at|trim|toString)$/;
+
 export class Scope {
   readonly variables = new Map<string, Variable>();
 
@@ -33,7 +35,7 @@ export class ExpressionSite implements CodeSite {
     for (const part of within(this.expression)) {
       if (
         part.kind === "call"
-          ? dottedPath(part.callee) !== "JSON.stringify"
+          ? !PURE_CALL.test(dottedPath(part.callee))
           : ["assign", "delete", "await", "function", "damaged"].includes(part.kind)
       )
         return true;

@@ -13,7 +13,7 @@ export interface Sighting {
   /** The number of values in it, counting one that occurs twice as two. */
   size: number;
   /** Set if this very data goes out in a request. */
-  sent?: { call: Span; url?: string; foreignClient?: string };
+  sent?: { call: Span; bySdk: boolean; url?: string; foreignClient?: string };
 }
 
 interface Taken {
@@ -77,6 +77,7 @@ export class Observer {
           source(span),
           candidates.map((candidate) => candidate.data),
           value,
+          value.knownText,
         );
         return { data, size: 1, children: candidates.map((candidate) => candidate.origin) };
       }
@@ -108,10 +109,9 @@ export class Observer {
       const children = new Map<string, Origin>();
       let size = 1;
       for (const [key, slot] of slots) {
-        // A key whose value is undefined is not sent.
-        if (slot.value.kind === "constant" && slot.value.value === undefined) continue;
         const placed = place(slot, depth);
-        members.push([key, placed.data]);
+        // A key whose value is undefined is not sent, but a fix must know that it is written.
+        if (slot.value.kind !== "constant" || slot.value.value !== undefined) members.push([key, placed.data]);
         children.set(key, placed.origin);
         size += placed.size;
       }

@@ -21,6 +21,8 @@ export interface Opaque {
   exhaustive?: boolean;
   /** The known start of a string. */
   prefix?: string;
+  /** All the known parts of a string, joined. */
+  knownText?: string;
   /** It is an API client, or a part of one, that sends to this URL. */
   clientUrl?: string;
   /** It is the JSON text of this data. */
@@ -83,6 +85,8 @@ export interface ListHistory {
   escapes?: boolean;
   /** Its items are moved or replaced in ways that we do not follow. */
   rearranged?: boolean;
+  /** Other lists are made from it: `mapped` with other items, `filtered` with some of the same. */
+  derived?: "mapped" | "filtered";
   changedAt?: number;
   /** The lists that its items came from. */
   sources: Set<ListCell>;

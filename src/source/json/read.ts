@@ -2,7 +2,7 @@ import { tryParse } from "../../api/json";
 import type { Data } from "../../lint/data";
 import type { Extent } from "../../lint/rule";
 import { type Surroundings, resolveTarget } from "../../lint/target";
-import { type Discovery, discover, foreignModelIn, opensConversation } from "../discover";
+import { type Discovery, discover, otherVendorIn, opensConversation } from "../discover";
 import { checkNesting } from "../limits";
 import { originAt } from "../origin";
 import type { Reading, SourceRequest } from "../reading";
@@ -16,7 +16,7 @@ export function readJson(text: string, around: Surroundings, exact: boolean): Re
   const strict = exact ? undefined : (tryParse(text) as Data | undefined);
   if (strict !== undefined) checkDepth(strict, 1);
   const syntaxFaults = strict === undefined ? withPositions().syntaxFaults : [];
-  const foreignFile = syntaxFaults.length > 0 ? foreignModelIn(text) : undefined;
+  const foreignFile = syntaxFaults.length > 0 ? otherVendorIn(text) : undefined;
 
   const requests = discover(strict === undefined ? withPositions().data : strict).map((found): SourceRequest => ({
     request: found.request,

@@ -135,7 +135,7 @@ export function readJsonTree(text: string): JsonTree {
         addGap(list, offset);
       },
     },
-    { allowTrailingComma: true, allowEmptyContent: true },
+    { allowTrailingComma: true },
   );
   return tree;
 }
@@ -160,5 +160,5 @@ function describe(code: string): string {
     UnexpectedEndOfString: t("a string is not closed"),
     UnexpectedEndOfComment: t("a comment is not closed"),
   };
-  return known[code] ?? t("this is not JSON");
+  return known[code] ?? t("this is no JSON value or punctuation");
 }

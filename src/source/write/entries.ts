@@ -20,6 +20,9 @@ interface Plan {
   after: Map<Entry, Addition[]>;
 }
 
+/** Left behind, it would silence a line that it was not written for. */
+const NEXT_LINE_DIRECTIVE = /^\/[/*]\s*(@ts-(expect-error|ignore)|eslint-disable-next-line)\b/;
+
 /** Collects the changes to each container first, because where the commas go depends on all of them. */
 export class EntryEditor {
   private readonly plans = new Map<Container, Plan>();
@@ -165,10 +168,14 @@ export class EntryEditor {
     const { span } = entry;
     const comma = this.commaOf(entry);
     const lines = this.linesOf(entry);
-    if (lines && commentsTravel)
-      return [{ start: layout.withCommentsAbove(lines.start), end: layout.nextLine(lines.end), text: "" }];
-
     const indent = layout.indentAt(span.start);
+    // Without semicolons, the statements on either side could become one.
+    const wouldJoin =
+      entry.container.kind === "statement" && /[([`+/-]/.test(layout.text[layout.nextToken(span.end)] ?? "");
+    const divider = wouldJoin ? `${indent};${layout.eol}` : "";
+    if (lines && commentsTravel)
+      return [{ start: layout.withCommentsAbove(lines.start), end: layout.nextLine(lines.end), text: divider }];
+
     const stayingIn = (within: Span) =>
       layout
         .commentsIn(within)
@@ -176,7 +183,10 @@ export class EntryEditor {
         .map((comment) => layout.slice(comment));
     if (lines) {
       const kept = stayingIn(lines).map((comment) => indent + comment + layout.eol);
-      return [{ start: lines.start, end: layout.nextLine(lines.end), text: kept.join("") }];
+      const above = layout.commentsIn({ start: layout.withCommentsAbove(lines.start), end: lines.start }).at(-1);
+      const directive =
+        above && NEXT_LINE_DIRECTIVE.test(layout.slice(above)) ? layout.lineStartBefore(above.start) : undefined;
+      return [{ start: directive ?? lines.start, end: layout.nextLine(lines.end), text: kept.join("") + divider }];
     }
     const kept = stayingIn(span).map((comment) =>
       comment.startsWith("/*") ? `${comment} ` : comment + layout.eol + indent,

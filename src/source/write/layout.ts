@@ -65,10 +65,15 @@ export class Layout {
 
   /** The offset of the comma that follows an entry. */
   commaAfter(offset: number): number | undefined {
+    const next = this.nextToken(offset);
+    return this.text[next] === "," ? next : undefined;
+  }
+
+  nextToken(offset: number): number {
     let next = offset;
     while (/\s/.test(this.text[next] ?? "") || this.commentEnds.has(next))
       next = this.commentEnds.get(next) ?? next + 1;
-    return this.text[next] === "," ? next : undefined;
+    return next;
   }
 
   /** The indentation of the line that holds the offset. In minified text there is none to look for. */

@@ -48,7 +48,7 @@ export function styleOf(layout: Layout, sample: Span, isJson: boolean, ownLine: 
     shape: innerIndent !== undefined ? "expanded" : ownLine && !minified ? "fitted" : "inline",
     trailingComma:
       innerIndent === undefined
-        ? /,[ \t]*(\/\/.*)?\r?\n\s*[\]}]/.test(nearby.slice(0, 4000))
+        ? /,[ \t]*(\/\/.*)?\r?\n\s*[\])}]/.test(nearby.slice(0, 4000))
         : /,[ \t]*(\/\/.*)?\r?\n\s*\}$/.test(tail),
     literalTypes: /\b(role|type)["']?:\s*["']\w+["'] as const/.test(opening),
     indentUnit:

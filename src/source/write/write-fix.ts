@@ -11,6 +11,8 @@ import { type Printable, type Style, Verbatim, print, printKey, printMember, quo
 export interface WrittenFix {
   title: string;
   safe: boolean;
+  /** Whether it may be applied without being picked from the list. */
+  preferred: boolean;
   /** In text order, and not overlapping. */
   edits: TextEdit[];
   /** Text that the fix relies on without changing it. */
@@ -24,16 +26,18 @@ export interface Canvas {
   isJson: boolean;
 }
 
+/** Where the finding stands in code. */
+export interface Standing {
+  /** Items are only added and moved within the finding's own branch. */
+  branch: object | undefined;
+  /** Whether the entry is also part of a request that does not have this finding. */
+  servesAnother(entry: Entry): boolean;
+}
+
 class Refusal extends Error {}
 
-/** `branch` is that of the finding. Items are only added and moved within it. */
-export function writeFix(
-  fix: Fix,
-  source: SourceRequest,
-  canvas: Canvas,
-  branch: object | undefined,
-): WrittenFix | undefined {
-  const writer = new FixWriter(source, canvas, branch);
+export function writeFix(fix: Fix, source: SourceRequest, canvas: Canvas, standing: Standing): WrittenFix | undefined {
+  const writer = new FixWriter(source, canvas, standing);
   try {
     for (const edit of fix.edits) writer.write(edit);
     return writer.finish(fix);
@@ -55,12 +59,13 @@ class FixWriter {
   private readonly replacements = new Map<number, TextEdit>();
   private readonly anchors: Span[] = [];
   private readonly placeholders = new Set<string>();
-  private reordersEffects = false;
+  private mayChangeMeaning = false;
+  private removesEffects = false;
 
   constructor(
     private readonly source: SourceRequest,
     { layout, isJson }: Canvas,
-    private readonly branch: object | undefined,
+    private readonly standing: Standing,
   ) {
     this.layout = layout;
     this.isJson = isJson;
@@ -74,9 +79,7 @@ class FixWriter {
       case "move":
         return this.move(edit.anchor, edit.side, edit.items);
       case "remove":
-        for (let origin: Origin | undefined = this.origin(edit.path); origin; origin = origin.overrides)
-          this.entries.remove(this.sound(origin.entry));
-        return;
+        return this.remove(edit.path);
       case "set":
         return this.set(edit.path, edit.value);
       case "redefine": {
@@ -118,7 +121,8 @@ class FixWriter {
     }
     return {
       title,
-      safe: safe && !this.reordersEffects,
+      safe: safe && !this.mayChangeMeaning,
+      preferred: !this.removesEffects,
       edits,
       anchors: this.anchors,
       placeholders: [...this.placeholders],
@@ -133,6 +137,18 @@ class FixWriter {
     return need(entry?.container.damaged === false && entry);
   }
 
+  private unshared(entry: Entry | undefined): Entry {
+    const sound = this.sound(entry);
+    return need(!this.standing.servesAnother(sound) && sound);
+  }
+
+  private remove(path: Path): void {
+    for (let origin: Origin | undefined = this.origin(path); origin; origin = origin.overrides) {
+      this.entries.remove(this.unshared(origin.entry));
+      this.removesEffects ||= origin.entry?.code?.hasEffects() ?? false;
+    }
+  }
+
   private styleAt(path: Path, ownLine: boolean): Style {
     const { definition, span } = this.origin(path);
     return styleOf(this.layout, definition ?? span, this.isJson, ownLine);
@@ -144,7 +160,8 @@ class FixWriter {
     const spread = side === "before" ? origin.opens : origin.closes;
     const anchor = this.sound(spread ?? origin.entry);
     need(
-      anchor.code?.branch === this.branch && (anchor.container.kind !== "statement" || anchor.statement !== undefined),
+      anchor.code?.branch === this.standing.branch &&
+        (anchor.container.kind !== "statement" || anchor.statement !== undefined),
     );
     place(anchor);
     this.anchors.push(anchor.span);
@@ -172,14 +189,16 @@ class FixWriter {
     need(!crossed.some((item) => item instanceof Gap));
     this.besideAnchor(path, side, (anchor) => {
       const lifted = items.map((item) => {
-        const entry = this.sound(this.origin(item).entry);
+        const entry = this.unshared(this.origin(item).entry);
         const { code } = entry;
         if (code)
-          need(code.branch === this.branch && (entry.container === anchor.container || code.meansSameAt(anchor)));
-        this.reordersEffects ||= code?.hasEffects() ?? false;
+          need(
+            code.branch === this.standing.branch && (entry.container === anchor.container || code.meansSameAt(anchor)),
+          );
+        this.mayChangeMeaning ||= dependsOnOrder(entry) || entry.container !== anchor.container;
         return this.entries.lift(entry, anchor);
       });
-      this.reordersEffects ||= anchor.code?.hasEffects() ?? false;
+      this.mayChangeMeaning ||= dependsOnOrder(anchor);
       this.entries.add(anchor, side, lifted);
     });
   }
@@ -191,7 +210,7 @@ class FixWriter {
       return this.replaceValue(
         existing,
         key,
-        this.printAt(existing.span, path, this.resolve(value, this.sound(existing.entry))),
+        this.printAt(existing.span, path, this.resolve(value, this.unshared(existing.entry))),
       );
     const owner = path.slice(0, -1);
     const { literal, children } = this.origin(owner);
@@ -206,7 +225,7 @@ class FixWriter {
   private stringify(path: Path): void {
     const origin = this.origin(path);
     const { span } = origin;
-    this.sound(origin.entry);
+    this.mayChangeMeaning ||= this.unshared(origin.entry).isRead ?? false;
     if (!this.isJson)
       return this.replaceValue(origin, String(path.at(-1)), `JSON.stringify(${this.layout.slice(span)})`, true);
     // From the tokens as they are written, so that no number is rounded.
@@ -225,7 +244,7 @@ class FixWriter {
   private printAt(span: Span, path: Path, value: Printable): string {
     const first = this.layout.text[span.start];
     if (typeof value === "string" && (first === '"' || first === "'")) return quoted(value, first);
-    return print(value, this.styleAt(path.slice(0, -1), false), "");
+    return print(value, this.styleAt(path.slice(0, -1), false), this.layout.indentAt(span.start));
   }
 
   private replaceValue({ span, shorthand }: Origin, key: string, text: string, keepsComments = false): void {
@@ -273,6 +292,10 @@ class FixWriter {
     if (data !== undefined && typeof data !== "object") return data;
     return this.resolve(need(otherwise), at);
   }
+}
+
+function dependsOnOrder({ code, isRead }: Entry): boolean {
+  return isRead === true || code?.hasEffects() === true;
 }
 
 function mayBeOverridden({ entry }: Origin): boolean {

@@ -82,9 +82,38 @@ export class ExpressionLowering {
         if (!body) return { parameters, body: [] };
         if (body.type === "statement_block") return { parameters, body: this.lowerBody(body) };
         this.nearError = node.hasError;
-        return { parameters, body: [{ kind: "exit", how: "return", value: this.expression(body, node) }] };
+        const value = this.expression(body, node);
+        if (!node.type.endsWith("field_definition"))
+          return { parameters, body: [{ kind: "exit", how: "return", value }] };
+        const key = this.expression(node.childForFieldName("name") ?? node.childForFieldName("property"), node);
+        const target: Expression = {
+          ...spanOf(node),
+          kind: "member",
+          object: { ...spanOf(node), kind: "name", name: "this" },
+          key,
+        };
+        return {
+          parameters,
+          body: [
+            {
+              kind: "expression",
+              value: { ...spanOf(node), kind: "assign", target: { kind: "target", target }, value },
+            },
+          ],
+        };
       },
     };
+  }
+
+  /** Only the members with a value of their own can be told. */
+  enum(node: Node): Expression {
+    const assigned = partsOf(node.childForFieldName("body")).filter((part) => part.type === "enum_assignment");
+    const members = assigned.map((part) => ({
+      ...spanOf(part),
+      key: this.field(part, "name"),
+      value: this.field(part, "value"),
+    }));
+    return { ...spanOf(node), kind: "object", members, damaged: node.hasError };
   }
 
   /** Methods, field initialisers and static blocks all run later, like functions. */

@@ -33,7 +33,11 @@ class StatementLowering {
       const lowered = this.expressions.nested(() => this.statements(node));
       const [only] = lowered;
       const isWhole = node.type === "expression_statement" && only?.kind === "expression";
-      if (isWhole && (only.value.kind === "call" || only.value.kind === "assign")) only.value.statement = spanOf(node);
+      if (isWhole && (only.value.kind === "call" || only.value.kind === "assign")) {
+        // Without semicolons, the one that guards the next line counts as this statement's.
+        const sharesLine = node.endPosition.row === partsOf(node)[0]?.endPosition.row;
+        only.value.statement = { start: node.startIndex, end: sharesLine ? node.endIndex : only.value.end };
+      }
       return lowered;
     });
   }
@@ -67,7 +71,7 @@ class StatementLowering {
       case "abstract_class_declaration":
         return this.named(node, expressions.class(node));
       case "enum_declaration":
-        return this.named(node, { ...spanOf(node), kind: "other", parts: [], keeps: false });
+        return this.named(node, expressions.enum(node));
       case "import_statement":
         return [{ kind: "import", source: child("source")?.text.slice(1, -1) ?? "" }];
       case "export_statement": {
