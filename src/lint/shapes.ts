@@ -21,8 +21,12 @@ export function isToolDefinition(value: Data | Gap): boolean {
     return false;
   const { name, description, parameters, arguments: args } = value.function;
   // A call, or a bucket for a streamed call, has the same wrapper.
-  if (args !== undefined || value.id !== undefined || value.index !== undefined) return false;
-  return name !== undefined && (name !== "" || description !== undefined || parameters !== undefined);
+  if (name === undefined || args !== undefined) return false;
+  return (
+    description !== undefined ||
+    parameters !== undefined ||
+    (name !== "" && value.id === undefined && value.index === undefined)
+  );
 }
 
 export interface ForeignShape {

@@ -27,6 +27,7 @@ export interface Discovery {
   around: Pick<Surroundings, "url" | "models">;
 }
 
+const MODEL_KEYS = ["model", "modelId", "model_id", "modelName", "model_name", "gen_ai.request.model"];
 const URL_KEYS = ["baseURL", "baseUrl", "base_url", "api_base", "url", "endpoint"];
 /** What these hold looks like a tool definition, and is none. */
 const SKIPPED_KEYS = new Set(["tool_calls", "tool_choice", "lens"]);
@@ -103,7 +104,7 @@ function listUnder(object: DataObject, key: string): [string, { list: DataList; 
 }
 
 function surroundingsOf(object: DataObject, outer: Discovery["around"]): Discovery["around"] {
-  const models = possibleStrings(object.model);
+  const models = MODEL_KEYS.flatMap((key) => possibleStrings(object[key]));
   const url = URL_KEYS.flatMap((key) => possibleStrings(object[key])).find(isApiUrl);
   return models.length === 0 && url === undefined
     ? outer

@@ -47,6 +47,7 @@ describe("invalid-tool-name", () => {
       `export const read = { type: "function", function: { name: «"files.read"», description } };`,
       "error invalid-tool-name",
     );
+    assert.deepEqual(await findingsIn([{ id: "t1", ...tool("a.b") }]), ['error invalid-tool-name "a.b"']);
     assert.deepEqual(await findingsIn([{ role: "system", tools: [tool("a.b")] }]), ['error invalid-tool-name "a.b"']);
   });
 

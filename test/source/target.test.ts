@@ -73,6 +73,7 @@ describe("the target of a request", () => {
     );
     await silent(`ask([${USER}, ${RESULT}]); function ask(messages) { return ${gpt} }`);
     await silent(`import { StateGraph } from "@langchain/langgraph"; const node = () => ({ messages: [${RESULT}] });`);
+    assert.deepEqual(await findingsIn({ modelId: "openai.gpt-oss-120b", messages: [user(), result("a")] }), []);
     assert.deepEqual(await findingsIn({ model: "claude-opus-4", runs: [{ messages: [user(), result("a")] }] }), []);
   });
 

@@ -27,7 +27,7 @@ const FOREIGN_CLIENTS: [RegExp, string][] = [
   [/\.responses\.(create|stream|parse)$/, "Responses API"],
 ];
 const HARMLESS =
-  /^(console\.\w+|Math\.\w+|Date\.now|String|Number|Boolean|JSON\.parse|Array\.isArray|Object\.keys|structuredClone)$/;
+  /^(console\.\w+|(this\.)?log(ger)?\.(trace|debug|info|warn|error)|Math\.\w+|Date\.now|String|Number|Boolean|JSON\.parse|Array\.isArray|Object\.keys|structuredClone)$/;
 const LIST_READERS = new Set(["join", "includes", "indexOf", "lastIndexOf", "toString", "keys"]);
 const LIST_REARRANGERS = new Set(["pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"]);
 const LIST_MAPPERS = new Set(["map", "flatMap", "reduce", "reduceRight", "with", "toSpliced"]);
@@ -101,6 +101,8 @@ export class Calls {
       this.clientUrls.add(clientUrl);
     for (const { value } of args) {
       if (value.kind === "list" && DEDUPLICATES.test(path)) value.history.derived ??= "filtered";
+      // A table of test cases is no conversation.
+      if (value.kind === "list" && method === "each") value.history.derived = "mapped";
       if (method === "concat" || syntax.damaged) markJoined(value);
       this.heap.escape(value);
     }

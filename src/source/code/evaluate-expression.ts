@@ -132,6 +132,8 @@ export function bind(flow: Flow, pattern: Pattern, slot: Slot, mode: "initialize
     nameList(value, target.name);
     if (mode === "initialize") return heap.initialize(variable, value);
     variable.assignedAt.push(target.start);
+    // Another function may go on with a list that is left in an outer variable.
+    if (value.kind === "list" && variable.unit !== heap.unit) value.history.escapes = true;
     heap.change(variable, "rewrite").value = value;
   } else if (target.kind === "member") {
     const object = evaluate(flow, target.object);

@@ -11,7 +11,7 @@ import type { Sighting } from "./snapshot";
 import type { ListCell } from "./values";
 
 /** Their lists can look exactly like ours. Other SDKs are told by their shapes. */
-const FOREIGN_PACKAGES = /^(@langchain\/|(ollama|langchain|groq-sdk|cohere-ai)($|\/))/;
+const FOREIGN_PACKAGES = /^(@langchain\/|@huggingface\/transformers|(ollama|langchain|groq-sdk|cohere-ai)($|\/))/;
 
 interface Candidate {
   sighting: Sighting;
