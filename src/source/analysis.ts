@@ -1,9 +1,9 @@
 /** One text, read and linted: its requests, and its findings with their places and fixes. */
-import type { Parser } from "@vscode/tree-sitter-wasm";
 
 import { lint } from "../lint/lint";
 import type { Location, RuleLevels, Severity } from "../lint/rule";
 import type { Surroundings } from "../lint/target";
+import type { CodeParser } from "./code/parser";
 import { readCode } from "./code/read";
 import { type Config, NO_CONFIG } from "./config";
 import { readJson } from "./json/read";
@@ -16,7 +16,7 @@ import type { WrittenFix } from "./write/write-fix";
 
 export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced"> {
   /** A parser for the text's language. Without one, the text is JSON. */
-  parser?: Parser;
+  parser?: CodeParser;
   config?: Config;
   /** Keeps integers above 2^53 whole, for a request that will be sent. */
   exact?: boolean;

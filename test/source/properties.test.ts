@@ -153,9 +153,15 @@ describe("half-typed text", () => {
             whole.slice(0, at) +
             (edit.remove > 0 ? "" : edit.typed.slice(0, edit.length)) +
             whole.slice(at + edit.remove);
-          const { syntaxFaults, problems } = await read(text, {
-            language: whole.startsWith("{") ? "json" : "typescript",
-          });
+          // As in the editor, the parser sees the text before the edit, then the edit, then its undoing.
+          const options = { language: whole.startsWith("{") ? "json" : "typescript" };
+          const before = await read(whole, options);
+          const { syntaxFaults, problems } = await read(text, options);
+          const undone = await read(whole, options);
+          assert.deepEqual(
+            [undone.syntaxFaults, undone.requests.length, undone.problems.length],
+            [[], before.requests.length, before.problems.length],
+          );
           // An edit that leaves valid text may be a real mistake, and without its model a request is no longer someone else's.
           fc.pre(syntaxFaults.length > 0 && text.includes(`"${model}"`));
           assert.deepEqual(
@@ -165,6 +171,6 @@ describe("half-typed text", () => {
           );
         },
       ),
-      1500,
+      600,
     ));
 });

@@ -1,26 +1,26 @@
 import { t } from "@vscode/l10n";
-import type { Node, Parser } from "@vscode/tree-sitter-wasm";
+import type { Node } from "@vscode/tree-sitter-wasm";
 import type { Surroundings } from "../../lint/target";
 import { MAX_NESTING } from "../limits";
+import type { Span } from "../origin";
 import type { Reading, SyntaxFault } from "../reading";
 import { evaluateProgram } from "./evaluate";
 import { spanOf } from "./javascript/nodes";
 import { lowerProgram } from "./javascript/statements";
+import type { CodeParser } from "./parser";
 import { requestsOf } from "./requests";
 
-export function readCode(text: string, parser: Parser, around: Surroundings): Reading {
-  const tree = parser.parse(text);
-  if (!tree) throw new Error("The parser has no language.");
-  try {
-    const root = tree.rootNode;
-    const requests = requestsOf(evaluateProgram(lowerProgram(root, text), text), text, around);
-    const comments =
-      requests.length === 0 ? [] : root.descendantsOfType("comment").flatMap((node) => (node ? [spanOf(node)] : []));
-    return { requests, syntaxFaults: syntaxFaultsIn(root, 0), comments: () => comments };
-  } finally {
-    // The tree lives in WebAssembly memory, which is not collected.
-    tree.delete();
-  }
+export function readCode(text: string, parser: CodeParser, around: Surroundings): Reading {
+  const root = parser.parse(text).rootNode;
+  const requests = requestsOf(evaluateProgram(lowerProgram(root, text), text), text, around);
+  let comments: Span[] | undefined;
+  // Only a fix needs them, and by then the parser may have moved on to another text.
+  const findComments = () =>
+    parser
+      .parse(text)
+      .rootNode.descendantsOfType("comment")
+      .flatMap((node) => (node ? [spanOf(node)] : []));
+  return { requests, syntaxFaults: syntaxFaultsIn(root, 0), comments: () => (comments ??= findComments()) };
 }
 
 function syntaxFaultsIn(node: Node, depth: number): SyntaxFault[] {

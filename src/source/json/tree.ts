@@ -25,6 +25,9 @@ interface OpenObject {
   key?: { name: string; span: Span };
 }
 
+/** A request and its list of messages, which every finding in it needs. */
+const LEVELS_PER_READ = 2;
+
 type Open = { start: number; container: Container; lists: OpenList[] } & (OpenList | OpenObject);
 
 /**
@@ -32,6 +35,32 @@ type Open = { start: number; container: Container; lists: OpenList[] } & (OpenLi
  * and a list has a gap wherever an item could have been lost.
  */
 export function readJsonTree(text: string): JsonTree {
+  return readPart(text, { start: 0, end: text.length }, Infinity);
+}
+
+/** The origins of valid JSON. Each part is only read when it is asked for, since a finding needs few of them. */
+export function lazyOrigins(text: string, part: Span = { start: 0, end: text.length }): Origin {
+  return readPart(text, part, LEVELS_PER_READ).origin;
+}
+
+class UnreadOrigin implements Origin {
+  private read: Origin | undefined;
+
+  constructor(
+    private readonly text: string,
+    readonly span: Span,
+  ) {}
+
+  get children(): Origin["children"] {
+    return (this.read ??= lazyOrigins(this.text, this.span)).children;
+  }
+
+  get literal(): Origin["literal"] {
+    return (this.read ??= lazyOrigins(this.text, this.span)).literal;
+  }
+}
+
+function readPart(text: string, part: Span, levels: number): JsonTree {
   const tree: JsonTree = {
     data: null,
     origin: { span: { start: 0, end: text.length } },
@@ -40,6 +69,8 @@ export function readJsonTree(text: string): JsonTree {
   };
   const stack: Open[] = [];
   let rootList: OpenList | undefined;
+  let skippingFrom: number | undefined;
+  const base = part.start;
 
   function addGap({ items, origins }: OpenList, offset: number): void {
     if (items.at(-1) instanceof Gap) return;
@@ -66,17 +97,29 @@ export function readJsonTree(text: string): JsonTree {
     }
   }
 
-  function open(start: number, contents: OpenList | OpenObject): void {
+  /** False tells the parser to pass over the contents. */
+  function open(start: number, kind: "list" | "object"): boolean {
+    if (stack.length >= levels) {
+      skippingFrom = start;
+      return false;
+    }
+    const contents = kind === "list" ? { items: [], origins: [] } : { members: new Map(), origins: new Map() };
     stack.push({
       start,
-      container: { kind: "items" in contents ? "list" : "object", entries: [], damaged: false },
+      container: { kind, entries: [], damaged: false },
       lists: [],
       ...contents,
     });
     checkNesting(stack.length);
+    return true;
   }
 
   function close(offset: number, length: number): void {
+    if (skippingFrom !== undefined) {
+      add(null, new UnreadOrigin(text, { start: skippingFrom, end: offset + length }));
+      skippingFrom = undefined;
+      return;
+    }
     const closed = stack.pop();
     if (!closed) return;
     const span = { start: closed.start, end: offset + length };
@@ -103,17 +146,19 @@ export function readJsonTree(text: string): JsonTree {
   }
 
   visit(
-    text,
+    text.slice(base, part.end),
     {
-      onObjectBegin: (offset) => open(offset, { members: new Map(), origins: new Map() }),
-      onArrayBegin: (offset) => open(offset, { items: [], origins: [] }),
-      onObjectEnd: close,
-      onArrayEnd: close,
+      onObjectBegin: (offset) => open(base + offset, "object"),
+      onArrayBegin: (offset) => open(base + offset, "list"),
+      onObjectEnd: (offset, length) => close(base + offset, length),
+      onArrayEnd: (offset, length) => close(base + offset, length),
       onObjectProperty(name, start, length) {
         const parent = stack.at(-1);
-        if (parent && "members" in parent) parent.key = { name, span: { start, end: start + length } };
+        if (parent && "members" in parent)
+          parent.key = { name, span: { start: base + start, end: base + start + length } };
       },
-      onLiteralValue(value: Data, start, length) {
+      onLiteralValue(value: Data, offset, length) {
+        const start = base + offset;
         const span = { start, end: start + length };
         const parent = stack.at(-1);
         // The parser hands over a string even when it has just complained about it.

@@ -1,0 +1,53 @@
+import type { Parser, Point, Tree } from "@vscode/tree-sitter-wasm";
+
+/** Keeps its last tree, so that the next keystroke or a trial fix only parses what has changed. */
+export class CodeParser {
+  private last: { text: string; tree: Tree } | undefined;
+
+  constructor(private readonly parser: Parser) {}
+
+  /** The tree is valid until the next call. */
+  parse(text: string): Tree {
+    const { last } = this;
+    const edit = last && smallEditBetween(last.text, text);
+    if (edit) last.tree.edit(edit);
+    const tree = this.parser.parse(text, edit ? last.tree : null);
+    if (!tree) throw new Error("The parser has no language.");
+    // Trees live in WebAssembly memory, which is not collected.
+    last?.tree.delete();
+    this.last = { text, tree };
+    return tree;
+  }
+}
+
+/** Undefined if the texts have less than half in common, as two different files do. */
+function smallEditBetween(before: string, after: string) {
+  const shortest = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shortest && before.charCodeAt(head) === after.charCodeAt(head)) head++;
+  let tail = 0;
+  while (
+    head + tail < shortest &&
+    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
+  )
+    tail++;
+  if (2 * (head + tail) < after.length) return undefined;
+  const [oldEndIndex, newEndIndex] = [before.length - tail, after.length - tail];
+  return {
+    startIndex: head,
+    oldEndIndex,
+    newEndIndex,
+    startPosition: pointAt(before, head),
+    oldEndPosition: pointAt(before, oldEndIndex),
+    newEndPosition: pointAt(after, newEndIndex),
+  };
+}
+
+function pointAt(text: string, offset: number): Point {
+  let [row, lineStart] = [0, 0];
+  for (let next = text.indexOf("\n"); next >= 0 && next < offset; next = text.indexOf("\n", lineStart)) {
+    row++;
+    lineStart = next + 1;
+  }
+  return { row, column: offset - lineStart };
+}
