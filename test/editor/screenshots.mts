@@ -44,7 +44,7 @@ try {
   await bench.open("broken-agent.ts", 11, 48);
   await bench.editor("broken-agent.ts").locator(".squiggly-error").first().waitFor();
   await bench.quickFixMenu();
-  await shoot("quick-fix", { x: 0, y: 35, width: 1200, height: 330 });
+  await shoot("quick-fix", { x: 0, y: 35, width: 1200, height: 314 });
   await page.keyboard.press("Enter");
   await bench.save("broken-agent.ts");
   await shoot("fixed");

@@ -65,6 +65,7 @@ describe("reading code", () => {
     "a messages variable that is flattened": `const messages = [${RESULT}]; use([history, messages].flat());`,
     "a messages variable that is returned": `function answer() { const messages = [${RESULT}]; return messages; }`,
     "replies that script a mock": `const client = fake([${ASKS}, { role: "assistant", content: "Done" }]);`,
+    "a name that is being typed": `const m1 = ${USER}, m10 = ${RESULT}; const all = [${ASKS}, m1\`0];`,
     "a table of test cases": `it.each([${USER}, ${RESULT}])("renders", render);`,
     "a list that one function starts and another ends": `let m; beforeEach(() => { m = [${USER}, ${ASKS}]; }); it("", () => { m.push(${RESULT}); });`,
     "a list that is turned round": `const messages = [${RESULT}, ${ASKS}, ${USER}].toReversed();`,

@@ -3,8 +3,9 @@ import type { Node } from "@vscode/tree-sitter-wasm";
 import { exactNumber } from "../../../api/json";
 import { checkNesting } from "../../limits";
 import type { Span } from "../../origin";
-import type { Expression, Item, Member, Pattern, Scalar, Statement } from "../syntax";
-import { hasOwnError, partsOf, spanOf } from "./nodes";
+import type { Expression, Item, Member, Pattern, Statement } from "../syntax";
+import { hasOwnError, literal, partsOf, spanOf } from "./nodes";
+import { lowerPattern } from "./patterns";
 import { unescape } from "./strings";
 
 const LOGICAL: Record<string, "nullish" | "or" | "and" | undefined> = { "??": "nullish", "||": "or", "&&": "and" };
@@ -43,30 +44,7 @@ export class ExpressionLowering {
   }
 
   pattern(node: Node | null, parent: Node): Pattern {
-    if (!node) return { kind: "target", target: this.expression(null, parent) };
-    const inner = (name: string) => this.nested(() => this.pattern(node.childForFieldName(name), node));
-    switch (node.type) {
-      case "required_parameter":
-      case "optional_parameter":
-        return node.childForFieldName("value")
-          ? { kind: "default", pattern: inner("pattern"), value: this.field(node, "value") }
-          : inner("pattern");
-      case "assignment_pattern":
-      case "object_assignment_pattern":
-        return { kind: "default", pattern: inner("left"), value: this.field(node, "right") };
-      case "rest_pattern":
-        return this.pattern(partsOf(node)[0] ?? null, node);
-      case "array_pattern":
-        // Holes shift positions, so no part is tied to an index.
-        return {
-          kind: "parts",
-          parts: partsOf(node).map((part) => ({ pattern: this.nested(() => this.pattern(part, node)) })),
-        };
-      case "object_pattern":
-        return { kind: "parts", parts: partsOf(node).map((part) => this.nested(() => this.patternPart(part))) };
-      default:
-        return { kind: "target", target: this.expression(node, parent) };
-    }
+    return lowerPattern(this, node, parent);
   }
 
   function(node: Node): Expression {
@@ -241,7 +219,10 @@ export class ExpressionLowering {
       spread: true,
       value: { start: offset, end: offset, kind: "damaged" },
     });
-    const items = partsOf(node).flatMap((part): Item[] => {
+    const items = partsOf(node).flatMap((part, index, parts): Item[] => {
+      // A name just before an error may be the start of another.
+      const endsAtError = part.type === "identifier" && (parts[index + 1]?.isError ?? hasOwnError(node));
+      if (endsAtError) return [{ ...spanOf(part), spread: true, value: { ...spanOf(part), kind: "damaged" } }];
       const spread = part.type === "spread_element";
       const item = {
         start: part.startIndex,
@@ -275,14 +256,6 @@ export class ExpressionLowering {
       default:
         return { start, end, value: { start, end, kind: "damaged" } };
     }
-  }
-
-  private patternPart(node: Node): { key?: Expression; pattern: Pattern } {
-    if (node.type === "pair_pattern")
-      return { key: this.field(node, "key"), pattern: this.pattern(node.childForFieldName("value"), node) };
-    const name = node.type === "object_assignment_pattern" ? node.childForFieldName("left") : node;
-    const key = name?.type === "shorthand_property_identifier_pattern" ? literal(spanOf(name), name.text) : undefined;
-    return { key, pattern: this.pattern(node, node) };
   }
 
   private template(node: Node, { start, end }: Span): Expression {
@@ -370,10 +343,6 @@ export class ExpressionLowering {
         : { start, end, kind: "other", parts: right ? [right] : [], keeps: false };
     return { start, end, kind: "assign", target: { kind: "target", target: left }, value };
   }
-}
-
-function literal({ start, end }: Span, value: Scalar): Expression {
-  return { start, end, kind: "literal", value };
 }
 
 /** Near an error, an object is known to be whole only if a list holds it and goes on with another object, or ends. */

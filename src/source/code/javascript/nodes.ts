@@ -1,5 +1,6 @@
 import type { Node } from "@vscode/tree-sitter-wasm";
 import type { Span } from "../../origin";
+import type { Expression, Scalar } from "../syntax";
 
 export function spanOf(node: Node): Span {
   return { start: node.startIndex, end: node.endIndex };
@@ -17,4 +18,8 @@ export function hasOwnError(node: Node): boolean {
       node.isMissing ||
       node.children.some((child) => child !== null && (child.isError || child.isMissing)))
   );
+}
+
+export function literal({ start, end }: Span, value: Scalar): Expression {
+  return { start, end, kind: "literal", value };
 }
