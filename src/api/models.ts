@@ -7,7 +7,6 @@ export interface Prices {
 
 export interface Model {
   id: string;
-  contextTokens: number;
   /** Whether thinking, which is on by default, can be switched off. */
   canStopThinking: boolean;
   usd?: Prices;
@@ -16,17 +15,14 @@ export interface Model {
 /** The day on which the table was last compared with Moonshot's price list. */
 export const MODELS_CHECKED = "2026-11-11";
 
-const K3 = { contextTokens: 1_048_576, canStopThinking: true };
-const K2_CODE = { contextTokens: 262_144, canStopThinking: false };
-
 /** The recommended model comes first. */
 export const MODELS: readonly [Model, ...Model[]] = [
-  { id: "kimi-k3.1-pro", ...K3, usd: { input: 2, cached: 0.2, output: 10 } },
-  { id: "kimi-k3.1-pro-highspeed", ...K3, usd: { input: 4, cached: 0.2, output: 20 } },
-  { id: "kimi-k3", ...K3, usd: { input: 3, cached: 0.3, output: 15 } },
-  { id: "kimi-k2.7-code", ...K2_CODE, usd: { input: 0.95, cached: 0.19, output: 4 } },
-  { id: "kimi-k2.7-code-highspeed", ...K2_CODE, usd: { input: 1.9, cached: 0.38, output: 8 } },
-  { id: "kimi-k2.6", contextTokens: 262_144, canStopThinking: true, usd: { input: 0.95, cached: 0.16, output: 4 } },
+  { id: "kimi-k3.1-pro", canStopThinking: true, usd: { input: 2, cached: 0.2, output: 10 } },
+  { id: "kimi-k3.1-pro-highspeed", canStopThinking: true, usd: { input: 4, cached: 0.2, output: 20 } },
+  { id: "kimi-k3", canStopThinking: true, usd: { input: 3, cached: 0.3, output: 15 } },
+  { id: "kimi-k2.7-code", canStopThinking: false, usd: { input: 0.95, cached: 0.19, output: 4 } },
+  { id: "kimi-k2.7-code-highspeed", canStopThinking: false, usd: { input: 1.9, cached: 0.38, output: 8 } },
+  { id: "kimi-k2.6", canStopThinking: true, usd: { input: 0.95, cached: 0.16, output: 4 } },
 ];
 
 export function findModel(id: string): Model | undefined {

@@ -3,6 +3,8 @@ import { t } from "@vscode/l10n";
 import { useState } from "preact/hooks";
 
 const BLOCK_LENGTH = 2000;
+/** A line that is longer still is cut where it stands. */
+const LONGEST_BLOCK = 20_000;
 const PREVIEW_LENGTH = 600;
 const PREVIEW_LINES = 8;
 
@@ -10,10 +12,10 @@ const PREVIEW_LINES = 8;
 export function Text({ text, class: className = "" }: { text: string; class?: string }) {
   const blocks: string[] = [];
   for (let start = 0; start < text.length;) {
-    const lineEnd = text.indexOf("\n", start + BLOCK_LENGTH);
-    const end = lineEnd < 0 ? text.length : lineEnd + 1;
-    blocks.push(text.slice(start, end));
-    start = end;
+    const longest = text.slice(start, start + LONGEST_BLOCK).replace(/[\uD800-\uDBFF]$/, "") || text.slice(start);
+    const block = longest.slice(0, longest.indexOf("\n", BLOCK_LENGTH) + 1 || undefined);
+    blocks.push(block);
+    start += block.length;
   }
   return (
     <div class={`text ${className}`}>

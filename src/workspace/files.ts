@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { getSystemErrorMap } from "node:util";
 import { t } from "@vscode/l10n";
 import { messageOf } from "../api/text";
@@ -16,10 +15,6 @@ export function decode(bytes: Uint8Array): FileText {
 
 export function withoutBom(text: string): FileText {
   return text.startsWith("\uFEFF") ? { text: text.slice(1), bom: "\uFEFF" } : { text, bom: "" };
-}
-
-export async function readText(path: string): Promise<FileText> {
-  return decode(await readFile(path));
 }
 
 /** The cause of a failure, without the system call and the path that Node adds. */

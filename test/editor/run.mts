@@ -11,6 +11,8 @@ import { launchBrowser, scratchEditorFolders } from "./workbench.mjs";
 
 const HOST_SUITE = path.join(ROOT, "out", "host-suite.js");
 const HOST_SUITE_MINUTES = 5;
+/** The workbench's own start-up messages come through the same channel as the suite's. */
+const CHATTER = /connection token|Creating a socket|builtin extensions|grace time|Service Worker/;
 
 async function inCodeServer({ profile, folder }) {
   const server = await startCodeServer({ profile, settings: {}, vsix: undefined, password: undefined });
@@ -18,7 +20,7 @@ async function inCodeServer({ profile, folder }) {
   try {
     const page = await browser.newPage({ locale: "en-US" });
     const remote = (file) => `vscode-remote://${server.host}${file}`;
-    await page.exposeFunction("codeAutomationLog", (level, args) => level !== "info" && console.log(...args));
+    await page.exposeFunction("codeAutomationLog", (_level, args) => CHATTER.test(args[0]) || console.log(...args));
     await page.exposeFunction("codeAutomationExit", () => page.evaluate("window.suiteEnded = true"));
     await page.goto(
       server.urlOf(folder, [

@@ -1,6 +1,7 @@
 /** Takes the README's screenshots into media/, and more of them, in every theme, into out/screenshots/ to look at. */
 import path from "node:path";
 import { ROOT } from "../../scripts/editors/choose.mjs";
+import { eventually } from "../support/eventually.ts";
 import { openWorkbench } from "./workbench.mjs";
 
 const IN_README = ["squiggle", "quick-fix", "stopped"];
@@ -57,8 +58,11 @@ try {
   await panel.getByRole("alert").waitFor();
   await shoot("held");
 
-  await simulate("parallel.kimi.json");
-  await panel.locator(".streaming .call").nth(2).waitFor();
+  // The calls stream for only a moment, which can be missed.
+  await eventually(async () => {
+    await simulate("parallel.kimi.json");
+    await panel.locator(".streaming .call").first().waitFor({ timeout: 5000 });
+  }, 90);
   await shoot("streaming");
   await panel.locator(".question").waitFor();
   await shoot("asking");

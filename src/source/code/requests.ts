@@ -22,10 +22,14 @@ interface Candidate {
   lists: ListCell[];
 }
 
+type Uses = Map<ListCell, { standing: Candidate["standing"]; target: Target }>;
+
 const STANDINGS = ["sent", "names its model", "bare"] as const;
 
 export function requestsOf(evaluation: Evaluation, text: string, around: Surroundings): SourceRequest[] {
-  const candidates = STANDINGS.flatMap(candidatesWith(evaluation));
+  const candidates = candidatesIn(evaluation).sort(
+    (a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing),
+  );
   const [onlyClientUrl, otherClientUrl] = evaluation.clientUrls;
   const surroundingsOf = ({ sighting, found, standing }: Candidate): Surroundings => {
     const sent = standing === "sent" ? sighting.sent : undefined;
@@ -41,28 +45,16 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
     .map((each) => resolveTarget(each.found.request, { ...surroundingsOf(each), defaultModel: undefined }));
   const foreignFile = otherVendorOf(evaluation, text, candidates, ownTargets);
 
-  const usedBy = new Map<ListCell, { standing: Candidate["standing"]; target: Target }>();
+  const uses: Uses = new Map();
   return candidates.flatMap((candidate): SourceRequest[] => {
     const { sighting, found, standing, lists } = candidate;
     // A list that goes into a request is judged as part of that request at every other moment too.
-    const inherited = lists.map((list) => usedBy.get(list)).find((use) => use && use.standing !== standing)?.target;
+    const inherited = lists.map((list) => uses.get(list)).find((use) => use && use.standing !== standing)?.target;
     const target =
       inherited && !hasOwnModel(candidate, inherited)
         ? inherited
         : resolveTarget(found.request, { ...surroundingsOf(candidate), foreignFile });
-    if (standing !== "bare") {
-      const pending = [...lists];
-      for (let list = pending.pop(); list; list = pending.pop()) {
-        const earlier = usedBy.get(list);
-        if (
-          earlier &&
-          (earlier.standing !== standing || earlier.target.kind !== "foreign" || target.kind === "foreign")
-        )
-          continue;
-        usedBy.set(list, { standing, target });
-        pending.push(...list.history.sources);
-      }
-    }
+    if (standing !== "bare") noteUse(uses, candidate, target);
     const source: SourceRequest = {
       request: found.request,
       body: found.body,
@@ -82,6 +74,18 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
   });
 }
 
+/** The first use of a list stands, unless it is another vendor's and an equally strong one is not. */
+function noteUse(uses: Uses, { lists, standing }: Candidate, target: Target): void {
+  const pending = [...lists];
+  for (let list = pending.pop(); list; list = pending.pop()) {
+    const earlier = uses.get(list);
+    const outranks = earlier?.standing === standing && earlier.target.kind === "foreign" && target.kind !== "foreign";
+    if (earlier && !outranks) continue;
+    uses.set(list, { standing, target });
+    for (const source of list.history.sources) pending.push(source);
+  }
+}
+
 function eachToolAlone(source: SourceRequest): SourceRequest[] {
   const { tools } = source.request;
   return (isList(tools) ? tools : []).map((tool, index) => ({
@@ -94,16 +98,13 @@ function eachToolAlone(source: SourceRequest): SourceRequest[] {
 /** Two requests can share a list and go to two vendors. A request that is merely seen again names the same one. */
 function hasOwnModel({ standing, found }: Candidate, inherited: Target): boolean {
   return (
-    standing === "names its model" &&
-    typeof found.request.model === "string" &&
-    inherited.kind !== "hosted" &&
-    inherited.model !== found.request.model
+    standing === "names its model" && typeof found.request.model === "string" && inherited.model !== found.request.model
   );
 }
 
-function candidatesWith({ observer }: Evaluation): (standing: Candidate["standing"]) => Candidate[] {
+function candidatesIn({ observer }: Evaluation): Candidate[] {
   const cellOf = (data: Data | undefined) => (isList(data) ? observer.cellOfList.get(data) : undefined);
-  const all = observer.sightings.flatMap((sighting) =>
+  return observer.sightings.flatMap((sighting) =>
     discover(sighting.data, new Set()).flatMap((found): Candidate[] => {
       const messages = cellOf(found.request.messages);
       const lists = [messages, cellOf(found.request.tools)].filter((list) => list !== undefined);
@@ -121,7 +122,6 @@ function candidatesWith({ observer }: Evaluation): (standing: Candidate["standin
       return isSuperseded ? [] : [{ sighting, found, standing, messages, lists }];
     }),
   );
-  return (standing) => all.filter((candidate) => candidate.standing === standing);
 }
 
 function extentOf({ sighting, found, standing, messages }: Candidate): Extent {
