@@ -1,5 +1,5 @@
 /** The Chat Completions wire format, in its own field names. */
-import type { Json, JsonObject } from "./json";
+import { type Json, type JsonObject, isJsonObject } from "./json";
 
 export interface ToolCall {
   id: string;
@@ -36,4 +36,10 @@ export interface ToolExchange {
   name: string;
   arguments: string;
   result: string;
+}
+
+/** The closing assistant message that the reply is to continue, in partial mode. */
+export function prefillOf(messages: readonly Json[]): JsonObject | undefined {
+  const last = messages.at(-1);
+  return isJsonObject(last) && last.role === "assistant" && last.partial === true ? last : undefined;
 }

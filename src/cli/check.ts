@@ -3,7 +3,7 @@ import path from "node:path";
 import { t } from "@vscode/l10n";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import writeFileAtomic from "write-file-atomic";
-import { type Analysis, analyze } from "../source/analysis";
+import { type Analysis, analyze, certainFault } from "../source/analysis";
 import { fixAll } from "../source/apply-fixes";
 import { FILE_EXTENSIONS, guessLanguage, isKimiFile, languageOfFile, mayHoldRequest } from "../source/languages";
 import { checkSize } from "../source/limits";
@@ -52,8 +52,8 @@ export async function check(args: string[], grammars: Grammars): Promise<number>
       const found = findingsOf(file, analysis, document);
       for (const finding of found) findings.push(finding);
       if (!json) printFindings(found, document);
-      // JSON has no valid form that we cannot read, so here a syntax error is certain, and findings may hide behind it.
-      const [fault] = analysis.options.parser ? [] : analysis.syntaxFaults;
+      // Findings may hide behind it.
+      const fault = certainFault(analysis);
       if (fault)
         failed(
           `${file}:${lineAndColumn(document, fault.offset)}`,

@@ -5,7 +5,7 @@ import { type JsonObject, parseExact } from "../api/json";
 import type { ChatRequest } from "../api/wire";
 import type { RuleLevels } from "../lint/rule";
 import { readRequest } from "../session/lens";
-import { analyze } from "../source/analysis";
+import { analyze, certainFault } from "../source/analysis";
 
 import { guessLanguage, isKimiFile, languageOfFile } from "../source/languages";
 import { runnableRequests, toRunnable } from "../source/runnable";
@@ -26,7 +26,7 @@ export async function loadRequest(
   // Whoever runs a request means it for Kimi, whatever the server calls the model.
   const analysis = analyze(text, { parser, config, kimiFile: isKimiFile(file), forced: true, exact: true });
   const at = (offset: number) => lineAndColumn(TextDocument.create(file, "", 0, text), offset);
-  const [fault] = parser ? [] : analysis.syntaxFaults;
+  const fault = certainFault(analysis);
   if (fault) throw new Error(t("It is not valid JSON at {0}: {1}.", at(fault.offset), fault.message));
 
   const [source, second] = runnableRequests(analysis);

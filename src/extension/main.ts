@@ -1,13 +1,13 @@
 import { config as configureL10n } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { messageOf } from "../api/text";
+
 import { COMMANDS } from "../server/protocol";
 import { Linter } from "./linter";
 import { OPEN_RULE_PAGE, openRulePage } from "./rule-pages";
 import { selectPlaceholders } from "./selection";
 import type { Sessions } from "./sessions";
 import { StatusItem } from "./status-item";
-import { withoutLinks } from "./plain-text";
+import { showError } from "./plain-text";
 
 let linter: Linter | undefined;
 
@@ -37,7 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
       try {
         await handler(...args);
       } catch (error) {
-        void vscode.window.showErrorMessage(withoutLinks(messageOf(error)));
+        showError(error);
       }
     };
     context.subscriptions.push(vscode.commands.registerCommand(id, guarded));

@@ -1,7 +1,7 @@
 /** One session in one webview. The page gets events and never the key, and can only ask for what `FromPage` lists. */
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { messageOf } from "../api/text";
+
 import type { ChatRequest } from "../api/wire";
 import type { RuleLevels } from "../lint/rule";
 import { Session } from "../session/session";
@@ -11,7 +11,7 @@ import type { FromPage, ToPage } from "../timeline/messages";
 import { EMPTY_TIMELINE } from "../timeline/state";
 import type { Keys } from "./keys";
 import { pageHtml } from "./page-html";
-import { withoutLinks } from "./plain-text";
+import { showError } from "./plain-text";
 import { openRulePage } from "./rule-pages";
 
 export interface PanelRun {
@@ -49,7 +49,7 @@ export class SessionPanel implements vscode.Disposable {
     });
     this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png");
     this.panel.webview.html = pageHtml(this.panel.webview, assets);
-    this.panel.webview.onDidReceiveMessage((message: FromPage) => this.report(this.receive(message)));
+    this.panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message).catch(showError));
     this.panel.onDidDispose(() => {
       this.delivered = undefined;
       this.current?.session.stop();
@@ -86,15 +86,11 @@ export class SessionPanel implements vscode.Disposable {
     this.delivered &&= 0;
     this.panel.title = connection.simulated ? t("Simulated: {0}", title) : t("Kimi: {0}", title);
     this.panel.reveal();
-    this.report(session.start(request, { title, rules }));
+    session.start(request, { title, rules }).catch(showError);
   }
 
   dispose(): void {
     this.panel.dispose();
-  }
-
-  private report(work: Promise<unknown>): void {
-    work.catch((error: unknown) => vscode.window.showErrorMessage(withoutLinks(messageOf(error))));
   }
 
   private record(event: SessionEvent): void {

@@ -9,7 +9,6 @@ import { Action, Icon } from "./controls";
 const MOST_FINDINGS = 5;
 
 export function EndingCard({ ending, timeline }: { ending: Ending; timeline: Timeline }) {
-  const checkpoint = t("No further request was sent. The session can go on from round {0}.", timeline.rounds);
   switch (ending.kind) {
     case "completed":
       return <Notice icon="check" text={t("Completed")} />;
@@ -26,25 +25,17 @@ export function EndingCard({ ending, timeline }: { ending: Ending; timeline: Tim
     case "repeat": {
       const tools = [...new Set(ending.repeat.calls.map(({ name }) => name))];
       return (
-        <Card icon="stop-circle" title={t("Stopped by the loop guard")}>
-          <p>{ending.reason}</p>
-          <p class="muted">{checkpoint}</p>
-          <div class="actions">
-            <Action message={{ type: "go-on" }}>{t("Go on, counting from 1")}</Action>
-            <Action message={{ type: "go-on", exempt: tools }}>{t("Exempt {0} and go on", tools.join(", "))}</Action>
-          </div>
-        </Card>
+        <GuardStop reason={ending.reason} round={timeline.rounds}>
+          <Action message={{ type: "go-on" }}>{t("Go on, counting from 1")}</Action>
+          <Action message={{ type: "go-on", exempt: tools }}>{t("Exempt {0} and go on", tools.join(", "))}</Action>
+        </GuardStop>
       );
     }
     case "budget":
       return (
-        <Card icon="stop-circle" title={t("Stopped by the loop guard")}>
-          <p>{ending.reason}</p>
-          <p class="muted">{checkpoint}</p>
-          <div class="actions">
-            <Action message={{ type: "go-on" }}>{t("Go on with a fresh budget")}</Action>
-          </div>
-        </Card>
+        <GuardStop reason={ending.reason} round={timeline.rounds}>
+          <Action message={{ type: "go-on" }}>{t("Go on with a fresh budget")}</Action>
+        </GuardStop>
       );
     case "held":
       return (
@@ -68,6 +59,16 @@ export function EndingCard({ ending, timeline }: { ending: Ending; timeline: Tim
     case "failed":
       return <FailureCard failure={ending.failure} requestId={lastRound(timeline)?.requestId} />;
   }
+}
+
+function GuardStop({ reason, round, children }: { reason: string; round: number; children: ComponentChildren }) {
+  return (
+    <Card icon="stop-circle" title={t("Stopped by the loop guard")}>
+      <p>{reason}</p>
+      <p class="muted">{t("No further request was sent. The session can go on from round {0}.", round)}</p>
+      <div class="actions">{children}</div>
+    </Card>
+  );
 }
 
 function FailureCard({

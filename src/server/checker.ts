@@ -39,12 +39,12 @@ export class Checker {
 
   /** The result is for the text as it is when the promise resolves. */
   async check(document: TextDocument, exact = false): Promise<Checked> {
+    const known = this.results.get(document);
+    if (known?.version === document.version && !exact) return known;
     const { uri, languageId } = document;
     const language = EDITOR_LANGUAGES.get(languageId) ?? languageOfFile(uri) ?? guessLanguage(document.getText());
     const isRelevant = isKimiFile(uri) || mayHoldRequest(document.getText());
     const parser = isRelevant ? await this.grammars.parserFor(language) : undefined;
-    const known = this.results.get(document);
-    if (known?.version === document.version && !exact) return known;
 
     const { text, bom } = withoutBom(document.getText());
     const checked: Checked = {

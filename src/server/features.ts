@@ -2,6 +2,7 @@
 import { t } from "@vscode/l10n";
 import type { CodeAction, CodeLens, Position, Range } from "vscode-languageserver";
 import type { Target } from "../lint/target";
+import { certainFault } from "../source/analysis";
 import { provenFixes } from "../source/apply-fixes";
 import { requestAt, runnableRequests, toRunnable } from "../source/runnable";
 import type { Checked } from "./checker";
@@ -64,7 +65,7 @@ export function lensesOf(uri: string, { analysis, convert }: Checked): CodeLens[
 
 export function requestsAt({ analysis, convert, config }: Checked, position: Position): RequestsAtResult {
   const all = analysis ? runnableRequests(analysis) : [];
-  const [fault] = analysis && !analysis.options.parser && all.length > 0 ? analysis.syntaxFaults : [];
+  const fault = analysis && all.length > 0 ? certainFault(analysis) : undefined;
   const settings = { rules: analysis?.sessionRules ?? {}, defaultModel: config.defaultModel };
   if (fault)
     return {

@@ -1,6 +1,6 @@
 /** The conversation that a timeline amounts to, as it goes on the wire. */
 import { type Json, type JsonObject, isJsonObject } from "../api/json";
-import type { ChatRequest, ToolExchange } from "../api/wire";
+import { type ChatRequest, type ToolExchange, prefillOf } from "../api/wire";
 import { withReminder } from "../guard/reminders";
 import type { Round, Timeline } from "../timeline/state";
 
@@ -36,8 +36,8 @@ export function exchangesOf({ calls }: Round): ToolExchange[] {
 
 /** A prefill only works as the last message, so it becomes part of whatever follows it. */
 function takePrefill(messages: Json[]): JsonObject | undefined {
-  const last = messages.at(-1);
-  if (!isJsonObject(last) || last.role !== "assistant" || last.partial !== true) return undefined;
+  const last = prefillOf(messages);
+  if (!last) return undefined;
   messages.pop();
   const { partial, ...prefill } = last;
   return prefill;

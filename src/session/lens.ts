@@ -17,13 +17,9 @@ export interface Lens {
   scenario: Scenario;
 }
 
-/** The request cannot be run as it is written. */
-export class RequestError extends Error {}
-
 export function readRequest(body: Json): { request: ChatRequest; lens: Lens } {
-  if (!isJsonObject(body) || !Array.isArray(body.messages))
-    throw new RequestError(t('A request needs a "messages" array.'));
-  if (typeof body.model !== "string" || body.model === "") throw new RequestError(t('The request names no "model".'));
+  if (!isJsonObject(body) || !Array.isArray(body.messages)) throw new Error(t('A request needs a "messages" array.'));
+  if (typeof body.model !== "string" || body.model === "") throw new Error(t('The request names no "model".'));
   return { request: { ...body, model: body.model, messages: body.messages }, lens: readLens(body.lens) };
 }
 
@@ -90,7 +86,7 @@ function objectAt(where: string, value: Json | undefined, keys?: string[]): Json
   if (!isJsonObject(value)) refuse(where, t("an object"));
   const stray = Object.keys(value).find((key) => keys && !keys.includes(key));
   if (keys && stray !== undefined)
-    throw new RequestError(t('{0} has the unknown key "{1}". It takes: {2}.', where, stray, keys.join(", ")));
+    throw new Error(t('{0} has the unknown key "{1}". It takes: {2}.', where, stray, keys.join(", ")));
   return value;
 }
 
@@ -101,5 +97,5 @@ function stringsAt(where: string, value: Json): string[] {
 }
 
 function refuse(where: string, expected: string): never {
-  throw new RequestError(t("{0} must be {1}.", where, expected));
+  throw new Error(t("{0} must be {1}.", where, expected));
 }

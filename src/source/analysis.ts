@@ -88,6 +88,11 @@ export function analyze(text: string, options: AnalysisOptions = {}): Analysis {
   return { text, options, requests: reading.requests, problems, syntaxFaults: reading.syntaxFaults, sessionRules };
 }
 
+/** JSON has no valid form that we cannot read, so a syntax error in it is certain. In code, our grammar may be at fault. */
+export function certainFault({ options, syntaxFaults }: Analysis): SyntaxFault | undefined {
+  return options.parser ? undefined : syntaxFaults[0];
+}
+
 /** Where a path is not written, as with a missing key, the first key of the nearest thing that is. */
 function locate({ path, key, item }: Location, source: SourceRequest): Span {
   const origin = source.origin(path);

@@ -1,7 +1,7 @@
 import type { Budget } from "../api/guard";
-import { isJsonObject, parseExact } from "../api/json";
+import { parseExact } from "../api/json";
 import { NOTHING_SPENT, addSpending, spendingOf } from "../api/usage";
-import type { ChatRequest, Usage } from "../api/wire";
+import { type ChatRequest, type Usage, prefillOf } from "../api/wire";
 import type { Delta } from "../stream/accumulator";
 import type { SessionEvent } from "./events";
 import { type CallState, EMPTY_TIMELINE, FRESH_BUDGET, type Round, type Timeline, lastRound } from "./state";
@@ -116,14 +116,9 @@ function withRefusedTurnWithdrawn({ entries, ending }: Timeline): Timeline["entr
 }
 
 function newRound({ request, rounds, entries }: Timeline): Round {
-  const last = request.messages.at(-1);
-  const continuesPrefill =
-    rounds === 0 &&
-    entries.every(({ kind }) => kind === "round") &&
-    isJsonObject(last) &&
-    last.role === "assistant" &&
-    last.partial === true;
-  const prefix = continuesPrefill && typeof last.content === "string" ? last.content : "";
+  const isFirstReply = rounds === 0 && entries.every(({ kind }) => kind === "round");
+  const prefilled = isFirstReply ? prefillOf(request.messages)?.content : undefined;
+  const prefix = typeof prefilled === "string" ? prefilled : "";
   return { kind: "round", number: rounds + 1, prefix, notes: [], failedAttempts: 0, ...NOTHING_RECEIVED };
 }
 

@@ -1,5 +1,5 @@
 /** The tool-call chain of a conversation: which result belongs to which call, and what went wrong between them. */
-import type { Data, DataList, DataObject, Path } from "../data";
+import { type Data, type DataList, type DataObject, type Path, field } from "../data";
 import type { Location } from "../rule";
 
 export interface Chain {
@@ -49,6 +49,10 @@ export interface Result {
   fate: "answers" | "wrong-role" | "late" | "early" | "wrong-id" | "duplicate" | "orphan" | "uncertain";
   call?: Call;
   duplicateOf?: Result;
+}
+
+export function functionField({ data }: Call, key: "name" | "arguments"): Data | undefined {
+  return field(field(data, "function"), key);
 }
 
 export function messagePath({ position }: Turn | Result, ...keys: Path): Path {

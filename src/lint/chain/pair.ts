@@ -1,6 +1,6 @@
 /** Gives every result one fate, so that one mistake gives one finding. Each step takes linear time. */
-import { type Data, Unknown, field, identityOf } from "../data";
-import type { Call, Chain, Result, Turn } from "./model";
+import { type Data, Unknown, identityOf } from "../data";
+import { type Call, type Chain, type Result, type Turn, functionField } from "./model";
 
 export function pair(chain: Chain): void {
   const busyTurns = chain.turns.filter((turn) => turn.calls.length > 0 || turn.results.length > 0);
@@ -107,7 +107,7 @@ function pairWrongIds(turn: Turn): void {
   const strays = turn.results.filter((result) => result.fate === "orphan" || result.fate === "duplicate");
   const clues: [ofCall: (call: Call) => Data | undefined, ofResult: (result: Result) => Data | undefined][] = [
     [(call) => looseId(call.id), (result) => looseId(result.id)],
-    [(call) => field(field(call.data, "function"), "name"), (result) => result.message.name],
+    [(call) => functionField(call, "name"), (result) => result.message.name],
     [() => true, () => true],
   ];
   for (const [ofCall, ofResult] of clues) {

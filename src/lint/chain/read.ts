@@ -12,6 +12,11 @@ export function readChain({ request, extent, target }: Subject): Chain {
 
   const chain: Chain = { messages, turns: [turn], calls: [], results: [] };
 
+  /** By id, this turn's calls less its results. */
+  const pending = new Map<unknown, number>();
+  const count = ({ id }: Call | Result, change: number) => {
+    if (id !== undefined) pending.set(identityOf(id), (pending.get(identityOf(id)) ?? 0) + change);
+  };
   const pairingId = (written: Data | undefined): Data | undefined => {
     if (idsRequired) return written === "" ? undefined : (written ?? undefined);
     // Other hosts pair by order or by name, so a missing id proves nothing there.
@@ -21,12 +26,10 @@ export function readChain({ request, extent, target }: Subject): Chain {
     const result = { turn, position, message, id: pairingId(field(message, "tool_call_id")), fate };
     turn.results.push(result);
     chain.results.push(result);
+    count(result, -1);
   };
-  const carriesPendingId = ({ tool_call_id: id, tool_calls: calls }: DataObject) => {
-    if (id == null || id === "" || calls != null) return false;
-    const hasId = (other: Call | Result) => other.id !== undefined && identityOf(other.id) === identityOf(id);
-    return turn.calls.filter(hasId).length > turn.results.filter(hasId).length;
-  };
+  const carriesPendingId = ({ tool_call_id: id, tool_calls: calls }: DataObject) =>
+    id != null && id !== "" && calls == null && (pending.get(identityOf(id)) ?? 0) > 0;
 
   for (const [position, item] of messages.entries()) {
     // A message without a known role may be anything, including one that is being typed.
@@ -41,6 +44,7 @@ export function readChain({ request, extent, target }: Subject): Chain {
       turn = { position, message, calls: [], open: !message || isHole(calls), results: [], endsOn: "end" };
 
       chain.turns.push(turn);
+      pending.clear();
       if (!isList(calls)) continue;
       for (const [index, data] of calls.entries()) {
         if (data instanceof Gap) {
@@ -50,6 +54,7 @@ export function readChain({ request, extent, target }: Subject): Chain {
         const call = { turn, index, data, id: pairingId(field(data, "id")), mayBeAnswered: false };
         turn.calls.push(call);
         chain.calls.push(call);
+        count(call, 1);
       }
     }
   }

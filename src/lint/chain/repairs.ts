@@ -1,9 +1,9 @@
 /** Edits that several chain rules share. */
 import { t } from "@vscode/l10n";
-import { field } from "../data";
+
 import { Copy, type Edit, type Fix, type NewValue, Placeholder } from "../edits";
 import { show } from "../rule";
-import { type Call, type Chain, type Result, type Turn, callPath, endOfRun, messagePath } from "./model";
+import { type Call, type Chain, type Result, type Turn, callPath, endOfRun, functionField, messagePath } from "./model";
 
 export const MISSING_RESULT = new Placeholder("TODO: the tool's result");
 
@@ -35,9 +35,7 @@ export function freshId(chain: Chain, owner: Call | Result, base: string): strin
 }
 
 export function freshIdFor(chain: Chain, call: Call): string {
-  const base = [call.id, field(field(call.data, "function"), "name")].find(
-    (value) => typeof value === "string" && value !== "",
-  );
+  const base = [call.id, functionField(call, "name")].find((value) => typeof value === "string" && value !== "");
   return freshId(chain, call, typeof base === "string" ? base : "call");
 }
 

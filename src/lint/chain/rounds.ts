@@ -1,7 +1,7 @@
 import { stringifyExact } from "../../api/json";
 import type { ToolExchange } from "../../api/wire";
 import { field, isFullyKnown } from "../data";
-import type { Chain, Turn } from "./model";
+import { type Chain, type Turn, functionField } from "./model";
 
 /**
  * A history as the loop guard sees it. `exchanges` is absent where counting starts afresh:
@@ -18,8 +18,7 @@ function exchangesOf(turn: Turn): ToolExchange[] | undefined {
   if (turn.open || turn.calls.length === 0) return undefined;
   const exchanges: ToolExchange[] = [];
   for (const call of turn.calls) {
-    const fn = field(call.data, "function");
-    const [name, args] = [field(fn, "name"), field(fn, "arguments")];
+    const [name, args] = [functionField(call, "name"), functionField(call, "arguments")];
     const content = call.result?.fate === "answers" ? field(call.result.message, "content") : undefined;
     if (typeof name !== "string" || typeof args !== "string" || content === undefined || !isFullyKnown(content))
       return undefined;

@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
-import { type Call, type Chain, callIdAt, callPath, endOfRun, messagePath } from "../chain/model";
+import { type Call, type Chain, callIdAt, callPath, endOfRun, functionField, messagePath } from "../chain/model";
 import { isUnanswered } from "../chain/pair";
 import { freshIdFor, placeholderResult } from "../chain/repairs";
-import { field } from "../data";
+
 import type { Edit, Fix } from "../edits";
 import { type Rule, show } from "../rule";
 
@@ -32,9 +32,7 @@ export const duplicateToolCallId: Rule = {
 };
 
 function isSameCall(a: Call, b: Call): boolean {
-  return ["name", "arguments"].every(
-    (key) => field(field(a.data, "function"), key) === field(field(b.data, "function"), key),
-  );
+  return (["name", "arguments"] as const).every((key) => functionField(a, key) === functionField(b, key));
 }
 
 function removeCall(call: Call): Fix {

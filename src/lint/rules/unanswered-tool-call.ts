@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { tryParse } from "../../api/json";
-import { type Call, type Chain, type Result, type Turn, callIdAt, messagePath } from "../chain/model";
+import { type Call, type Chain, type Result, type Turn, callIdAt, functionField, messagePath } from "../chain/model";
 import { isUnanswered } from "../chain/pair";
 import { idToAnswer, insertResults } from "../chain/repairs";
 import { field, isObject } from "../data";
@@ -27,7 +27,7 @@ export const unansweredToolCall: Rule = {
           edits: insertResults(chain, turn, unanswered),
         });
       for (const call of unanswered) {
-        const name = show(call.id ?? field(field(call.data, "function"), "name"));
+        const name = show(call.id ?? functionField(call, "name"));
         yield {
           severity: mayStillBeAnswered ? "warning" : "error",
           at: callIdAt(call),
@@ -77,7 +77,7 @@ function adoptNextMessage(chain: Chain, call: Call): Fix[] {
     next.partial === true
   )
     return [];
-  const namesTheTool = next.name !== undefined && next.name === field(field(call.data, "function"), "name");
+  const namesTheTool = next.name !== undefined && next.name === functionField(call, "name");
   const isJson = typeof next.content === "string" && typeof tryParse(next.content) === "object";
   if (!namesTheTool && !isJson) return [];
   const { id, edits } = idToAnswer(chain, call);

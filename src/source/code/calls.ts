@@ -6,7 +6,7 @@ import type { Heap } from "./heap";
 import { markJoined, spreadItems } from "./members";
 import type { Observer, Sighting } from "./snapshot";
 import { type ExpressionOf, dottedPath } from "./syntax";
-import { type ListCell, type Slot, type Value, candidatesOf, gap, opaque, perhaps } from "./values";
+import { type ListCell, type Slot, type Value, candidatesOf, contentsOf, gap, opaque, perhaps } from "./values";
 
 export interface Call {
   syntax: ExpressionOf<"call">;
@@ -51,14 +51,14 @@ export class Calls {
   perform(call: Call): Value {
     const path = dottedPath(call.syntax.callee);
     const [first] = call.args;
-    if (call.syntax.damaged) return this.unknownCall(call);
+    if (call.syntax.damaged) return this.unknownCall(call, path);
     if (path === "JSON.stringify" && first) return this.stringify(call, first.value);
     if (path === "Object.freeze" && first) return first.value;
     if (HARMLESS.test(path)) {
       if (path === "structuredClone" && first) markJoined(first.value);
       return opaque(call.syntax);
     }
-    return this.listMethod(call) ?? this.send(call, path) ?? this.unknownCall(call);
+    return this.listMethod(call) ?? this.send(call, path) ?? this.unknownCall(call, path);
   }
 
   private stringify({ syntax, args }: Call, value: Value): Value {
@@ -93,10 +93,10 @@ export class Calls {
     return object.kind === "object" ? this.heap.read(object).slots.get(key)?.value : undefined;
   }
 
-  private unknownCall({ syntax, receiver, method, args }: Call): Value {
+  private unknownCall({ syntax, receiver, method, args }: Call, path: string): Value {
     const baseUrl = args.flatMap(({ value }) => BASE_URL_KEYS.flatMap((key) => this.member(value, key) ?? []))[0];
     const clientUrl = baseUrl && urlOf(baseUrl);
-    const path = dottedPath(syntax.callee);
+
     if (clientUrl !== undefined && (MODEL_CLIENT.test(path) || isMoonshotUrl(clientUrl)))
       this.clientUrls.add(clientUrl);
     for (const { value } of args) {
@@ -177,9 +177,7 @@ export class Calls {
         );
       }
     }
-    const lists =
-      receiver.kind === "opaque" && receiver.tail ? [receiver.tail, ...receiver.candidates] : candidatesOf(receiver);
-    for (const list of lists) if (list.kind === "list") this.heap.disturb(list, "rewrite");
+    for (const list of contentsOf(receiver)) if (list.kind === "list") this.heap.disturb(list, "rewrite");
     for (const { value } of args) this.heap.escape(value);
     return opaque(syntax);
   }

@@ -13,7 +13,7 @@ import {
   type Value,
   type Variable,
 } from "./values";
-import { candidatesOf, gap, oneOf, opaque, overridable, perhaps } from "./values";
+import { candidatesOf, contentsOf, gap, oneOf, opaque, overridable, perhaps } from "./values";
 
 type Site = Cell["site"];
 type States = Map<Cell, Cell["state"]>;
@@ -140,9 +140,7 @@ export class Heap {
   escape(root: Value): void {
     const pending = [root];
     for (let value = pending.pop(); value; value = pending.pop()) {
-      for (const cell of value.kind === "opaque" && value.tail
-        ? [value.tail, ...value.candidates]
-        : candidatesOf(value)) {
+      for (const cell of contentsOf(value)) {
         if (cell.kind !== "list" && cell.kind !== "object") continue;
         const wasEscaped = cell.state.escaped;
         const { state } = cell;

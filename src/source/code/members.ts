@@ -8,6 +8,7 @@ import {
   type Slot,
   type Value,
   candidatesOf,
+  contentsOf,
   gap,
   opaque,
   overridable,
@@ -55,10 +56,10 @@ function readOpaqueMember(heap: Heap, object: Opaque, key: string | undefined, s
   const known = key === undefined ? undefined : membersOf(heap, object).get(key);
   if (known) return known;
   heap.spend(object.candidates.length);
-  const sources = object.tail ? [object.tail, ...object.candidates] : object.candidates;
+
   const member = perhaps(
     span,
-    sources.map((candidate) => readMember(heap, candidate, key, span)),
+    contentsOf(object).map((candidate) => readMember(heap, candidate, key, span)),
   );
   member.clientUrl ??= object.clientUrl;
   if (key !== undefined) membersOf(heap, object).set(key, member);

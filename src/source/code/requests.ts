@@ -30,6 +30,7 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
   const candidates = candidatesIn(evaluation).sort(
     (a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing),
   );
+  if (candidates.length === 0) return [];
   const [onlyClientUrl, otherClientUrl] = evaluation.clientUrls;
   const surroundingsOf = ({ sighting, found, standing }: Candidate): Surroundings => {
     const sent = standing === "sent" ? sighting.sent : undefined;

@@ -118,6 +118,11 @@ export function candidatesOf(value: Value): readonly Value[] {
   return value.kind === "opaque" ? value.candidates : [value];
 }
 
+/** Its candidates, and what has been pushed onto it. */
+export function contentsOf(value: Value): readonly Value[] {
+  return value.kind === "opaque" && value.tail ? [value.tail, ...value.candidates] : candidatesOf(value);
+}
+
 /** One of these values, or anything else. */
 export function perhaps(span: Span, values: readonly Value[]): Opaque {
   const [only] = values;

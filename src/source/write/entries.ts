@@ -188,9 +188,7 @@ export class EntryEditor {
         above && NEXT_LINE_DIRECTIVE.test(layout.slice(above)) ? layout.lineStartBefore(above.start) : undefined;
       return [{ start: directive ?? lines.start, end: layout.nextLine(lines.end), text: kept.join("") + divider }];
     }
-    const kept = stayingIn(span).map((comment) =>
-      comment.startsWith("/*") ? `${comment} ` : comment + layout.eol + indent,
-    );
+    const kept = stayingIn(span).map((comment) => layout.beforeMore(comment, span.start));
     // A statement may be all that its branch holds, or all that ends the one before it.
     const text = kept.join("") + (entry.container.kind === "statement" ? ";" : "");
     const withComma = comma !== undefined && layout.spacesAfter(span.end) === comma;

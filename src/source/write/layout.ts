@@ -96,6 +96,11 @@ export class Layout {
     return inside;
   }
 
+  /** A comment as it is written where more follows it at the offset. A line comment has to end its line. */
+  beforeMore(comment: string, offset: number): string {
+    return comment.startsWith("/*") ? `${comment} ` : comment + this.eol + this.indentAt(offset);
+  }
+
   private isSpace(offset: number): boolean {
     return this.text[offset] === " " || this.text[offset] === "\t";
   }

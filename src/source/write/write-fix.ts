@@ -253,9 +253,8 @@ class FixWriter {
 
   private replace(span: Span, text: string, keepsComments = false): void {
     const { layout } = this;
-    const comments = (keepsComments ? [] : layout.commentsIn(span)).map((comment) => layout.slice(comment));
-    const kept = comments.map((comment) =>
-      comment.startsWith("/*") ? `${comment} ` : comment + layout.eol + layout.indentAt(span.start),
+    const kept = (keepsComments ? [] : layout.commentsIn(span)).map((comment) =>
+      layout.beforeMore(layout.slice(comment), span.start),
     );
     const edit = { start: span.start, end: span.end, text: kept.join("") + text };
     // Several uses of one constant ask for the same edit.

@@ -4,6 +4,7 @@ import { exactNumber } from "../../../api/json";
 import { checkNesting } from "../../limits";
 import type { Span } from "../../origin";
 import type { Expression, Item, Member, Pattern, Statement } from "../syntax";
+import { lowerClass, lowerFunction } from "./definitions";
 import { hasOwnError, literal, partsOf, spanOf } from "./nodes";
 import { lowerPattern } from "./patterns";
 import { unescape } from "./strings";
@@ -25,7 +26,7 @@ export class ExpressionLowering {
 
   constructor(
     private readonly text: string,
-    private readonly lowerBody: (body: Node) => Statement[],
+    readonly lowerBody: (body: Node) => Statement[],
   ) {}
 
   nested<T>(lower: () => T): T {
@@ -47,61 +48,6 @@ export class ExpressionLowering {
     return lowerPattern(this, node, parent);
   }
 
-  function(node: Node): Expression {
-    return {
-      ...spanOf(node),
-      kind: "function",
-      lower: () => {
-        const single = node.childForFieldName("parameter");
-        const parameters = (single ? [single] : partsOf(node.childForFieldName("parameters"))).map((part) =>
-          this.pattern(part, node),
-        );
-        const body = node.childForFieldName("body") ?? node.childForFieldName("value");
-        if (!body) return { parameters, body: [] };
-        if (body.type === "statement_block") return { parameters, body: this.lowerBody(body) };
-        this.nearError = node.hasError;
-        const value = this.expression(body, node);
-        if (!node.type.endsWith("field_definition"))
-          return { parameters, body: [{ kind: "exit", how: "return", value }] };
-        const key = this.expression(node.childForFieldName("name") ?? node.childForFieldName("property"), node);
-        const target: Expression = {
-          ...spanOf(node),
-          kind: "member",
-          object: { ...spanOf(node), kind: "name", name: "this" },
-          key,
-        };
-        return {
-          parameters,
-          body: [
-            {
-              kind: "expression",
-              value: { ...spanOf(node), kind: "assign", target: { kind: "target", target }, value },
-            },
-          ],
-        };
-      },
-    };
-  }
-
-  /** Only the members with a value of their own can be told. */
-  enum(node: Node): Expression {
-    const assigned = partsOf(node.childForFieldName("body")).filter((part) => part.type === "enum_assignment");
-    const members = assigned.map((part) => ({
-      ...spanOf(part),
-      key: this.field(part, "name"),
-      value: this.field(part, "value"),
-    }));
-    return { ...spanOf(node), kind: "object", members, damaged: node.hasError };
-  }
-
-  /** Methods, field initialisers and static blocks all run later, like functions. */
-  class(node: Node): Expression {
-    const parts = partsOf(node.childForFieldName("body")).map((member): Expression =>
-      member.isError ? { ...spanOf(member), kind: "damaged" } : this.function(member),
-    );
-    return { ...spanOf(node), kind: "other", parts, keeps: false };
-  }
-
   private lower(node: Node): Expression {
     const span = spanOf(node);
     const { start, end } = span;
@@ -116,9 +62,9 @@ export class ExpressionLowering {
       };
     if (type === "array")
       return { start, end, kind: "list", items: this.items(node, this.nearError), damaged: node.hasError };
-    if (type === "class") return this.class(node);
+    if (type === "class") return lowerClass(this, node);
     if (type === "arrow_function" || type === "function_expression" || type === "generator_function")
-      return this.function(node);
+      return lowerFunction(this, node);
     if (hasOwnError(node)) return { start, end, kind: "damaged" };
 
     switch (type) {
@@ -250,7 +196,7 @@ export class ExpressionLowering {
           shorthand: true,
         };
       case "method_definition":
-        return { start, end, key: this.field(node, "name"), value: this.function(node) };
+        return { start, end, key: this.field(node, "name"), value: lowerFunction(this, node) };
       case "spread_element":
         return { start, end, value: this.expression(partsOf(node)[0] ?? null, node) };
       default:

@@ -1,6 +1,7 @@
 /** Lowers the statements of JavaScript and TypeScript. */
 import type { Node } from "@vscode/tree-sitter-wasm";
 import type { Expression, Statement } from "../syntax";
+import { lowerClass, lowerEnum, lowerFunction } from "./definitions";
 import { ExpressionLowering } from "./expressions";
 import { hasOwnError, partsOf, spanOf } from "./nodes";
 
@@ -66,12 +67,12 @@ class StatementLowering {
         );
       case "function_declaration":
       case "generator_function_declaration":
-        return this.named(node, expressions.function(node));
+        return this.named(node, lowerFunction(expressions, node));
       case "class_declaration":
       case "abstract_class_declaration":
-        return this.named(node, expressions.class(node));
+        return this.named(node, lowerClass(expressions, node));
       case "enum_declaration":
-        return this.named(node, expressions.enum(node));
+        return this.named(node, lowerEnum(expressions, node));
       case "import_statement":
         return [{ kind: "import", source: child("source")?.text.slice(1, -1) ?? "" }];
       case "export_statement": {
