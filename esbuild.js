@@ -2,7 +2,13 @@ const fs = require("node:fs");
 const path = require("node:path");
 const esbuild = require("esbuild");
 
-const GRAMMARS = ["tree-sitter", "tree-sitter-typescript", "tree-sitter-tsx", "tree-sitter-javascript"];
+const GRAMMARS = [
+  "tree-sitter",
+  "tree-sitter-typescript",
+  "tree-sitter-tsx",
+  "tree-sitter-javascript",
+  "tree-sitter-python",
+];
 const dist = path.join(__dirname, "dist");
 const shared = { absWorkingDir: __dirname, bundle: true, minify: true, logLevel: "warning" };
 

@@ -10,7 +10,7 @@ const ROWS = [
   ["lint"],
   ["source", "timeline"],
   ["workspace", "session"],
-  ["simulator", "server"],
+  ["simulator", "proxy", "server"],
   ["extension", "panel", "cli"],
 ];
 const ROWS_WITHOUT_IO = 4;
