@@ -1,5 +1,4 @@
 import { isRecord, stringifyExact } from "../api/json";
-import type { ToolCall } from "../api/wire";
 
 /** One piece of a tool call, and the call that it was merged into. */
 export interface CallFragment {
@@ -7,56 +6,63 @@ export interface CallFragment {
   slot: number;
   /** The index on the wire, which some hosts leave out. */
   index?: number;
+  /** The call's whole id so far, if this fragment changed it. Likewise its name. */
   id?: string;
   name?: string;
+  /** The id on the wire, if that is not `id`: a repeat, or a further piece. Likewise the name. */
+  sentId?: string;
+  sentName?: string;
   arguments: string;
 }
 
-interface OpenCall {
+export interface MergedCall {
   slot: number;
   index: number | undefined;
   id: string;
   type: string;
   name: string;
   arguments: string;
+  firstFrame: number;
+  lastFrame: number;
 }
 
 /** Merges the fragments of parallel tool calls by `index`. */
 export class CallMerger {
-  sawFragmentWithoutIndex = false;
-  private readonly calls: OpenCall[] = [];
-  private readonly byIndex = new Map<number, OpenCall>();
-  private readonly byId = new Map<string, OpenCall>();
+  firstFrameWithoutIndex: number | undefined;
+  private readonly calls: MergedCall[] = [];
+  private readonly byIndex = new Map<number, MergedCall>();
+  private readonly byId = new Map<string, MergedCall>();
 
-  merge(fragment: Record<string, unknown>): CallFragment {
+  merge(fragment: Record<string, unknown>, frame: number): CallFragment {
     const fn = isRecord(fragment.function) ? fragment.function : {};
     const index = typeof fragment.index === "number" ? fragment.index : undefined;
     const id = text(fragment.id);
     const name = text(fn.name);
     const args = isRecord(fn.arguments) ? stringifyExact(fn.arguments) : text(fn.arguments);
-    if (index === undefined) this.sawFragmentWithoutIndex = true;
+    if (index === undefined) this.firstFrameWithoutIndex ??= frame;
 
-    const call = this.callFor(index, id, name) ?? this.open(index);
-    const merged: CallFragment = { slot: call.slot, index, arguments: args };
     const isOnlyMoreId = name === "" && args === "";
+    const call = this.callFor(index, id, name, isOnlyMoreId) ?? this.open(index, frame);
+    const merged: CallFragment = { slot: call.slot, index, arguments: args };
     if (id !== "" && id !== call.id && (call.id === "" || isOnlyMoreId)) {
       merged.id = call.id += id;
       this.byId.set(call.id, call);
     }
     if (name !== "" && name !== call.name) merged.name = call.name += name;
+    if (id !== "" && id !== merged.id) merged.sentId = id;
+    if (name !== "" && name !== merged.name) merged.sentName = name;
+    call.lastFrame = frame;
     call.type = text(fragment.type) || call.type;
     call.arguments += args;
     return merged;
   }
 
   /** The calls in index order, whichever of them started first. */
-  toolCalls(): ToolCall[] {
-    return this.calls
-      .toSorted((a, b) => (a.index ?? a.slot) - (b.index ?? b.slot))
-      .map((call) => ({ id: call.id, type: call.type, function: { name: call.name, arguments: call.arguments } }));
+  inOrder(): MergedCall[] {
+    return this.calls.map((call) => ({ ...call })).sort((a, b) => (a.index ?? a.slot) - (b.index ?? b.slot));
   }
 
-  private callFor(index: number | undefined, id: string, name: string): OpenCall | undefined {
+  private callFor(index: number | undefined, id: string, name: string, isOnlyMoreId: boolean): MergedCall | undefined {
     if (index !== undefined) {
       const call = this.byIndex.get(index);
       // Some hosts send every call under index 0. A new id together with a name opens another.
@@ -66,12 +72,22 @@ export class CallMerger {
     const sameId = this.byId.get(id);
     if (sameId && (name === "" || sameId.name === "" || sameId.name === name)) return sameId;
     const last = this.calls.at(-1);
+    if (isOnlyMoreId && last?.arguments === "") return last;
     const opensAnother = (name !== "" && last?.name !== "") || (id !== "" && last?.id !== "");
     return opensAnother ? undefined : last;
   }
 
-  private open(index: number | undefined): OpenCall {
-    const call = { slot: this.calls.length, index, id: "", type: "function", name: "", arguments: "" };
+  private open(index: number | undefined, frame: number): MergedCall {
+    const call = {
+      slot: this.calls.length,
+      index,
+      id: "",
+      type: "function",
+      name: "",
+      arguments: "",
+      firstFrame: frame,
+      lastFrame: frame,
+    };
     this.calls.push(call);
     if (index !== undefined) this.byIndex.set(index, call);
     return call;
