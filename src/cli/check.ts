@@ -10,6 +10,7 @@ import { checkSize } from "../source/limits";
 import { ConfigError, Configs } from "../workspace/config";
 import { causeOf, decode } from "../workspace/files";
 import type { Grammars } from "../workspace/grammars";
+import { optionsFor } from "../workspace/imports";
 import { filesIn } from "../workspace/walk";
 import { type FileFinding, findingsOf, lineAndColumn, printFindings, printSummary } from "./report";
 import { EXIT, STDIN, UsageError, complain, parseCommand, readInput } from "./terminal";
@@ -108,7 +109,8 @@ async function checkFile(
   const language = known ?? guessLanguage(text);
   if (language !== "json" && !mayHoldRequest(text)) return undefined;
 
-  const found = analyze(text, { parser: await grammars.parserFor(language), config, kimiFile: isKimiFile(file) });
+  const code = await optionsFor(grammars, language, file === STDIN ? undefined : path.resolve(file));
+  const found = analyze(text, { ...code, config, kimiFile: isKimiFile(file) });
   const fixed = fix ? fixAll(found, fix) : { analysis: found, applied: 0 };
   if (fixed.applied > 0) writeFileAtomic.sync(file, bom + fixed.analysis.text);
   return fixed;

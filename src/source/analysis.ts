@@ -7,16 +7,20 @@ import type { CodeParser } from "./code/parser";
 import { readCode } from "./code/read";
 import { type Config, NO_CONFIG } from "./config";
 import { readJson } from "./json/read";
+import type { Language } from "./languages";
 import { checkSize } from "./limits";
 import { type Span, contains } from "./origin";
-import type { SourceRequest, SyntaxFault } from "./reading";
+import type { CodeFinding, ReadImport, SourceRequest, SyntaxFault } from "./reading";
 import { Suppressions } from "./suppressions";
 import { FixOffers } from "./write/fix-offers";
 import type { WrittenFix } from "./write/write-fix";
 
 export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced"> {
-  /** A parser for the text's language. Without one, the text is JSON. */
+  /** Without it, the text is in the parser's language, or JSON if there is no parser. */
+  language?: Language;
   parser?: CodeParser;
+  /** Without it, whatever is imported is unknown. */
+  readImport?: ReadImport;
   config?: Config;
   /** Keeps integers above 2^53 whole, for a request that will be sent. */
   exact?: boolean;
@@ -80,7 +84,13 @@ export function analyze(text: string, options: AnalysisOptions = {}): Analysis {
       byOrigin.set(key, { problem: { rule, severity, message, span, related, places, fixes }, affected });
     }
   }
-  const problems = Array.from(byOrigin.values(), ({ problem }) => problem).sort((a, b) => a.span.start - b.span.start);
+  const problems = Array.from(byOrigin.values(), ({ problem }) => problem);
+  for (const finding of reading.findings ?? []) {
+    const severity = config.rules[finding.rule] ?? finding.severity;
+    if (severity !== "off" && !suppressions.covers(finding.rule, finding.span))
+      problems.push(problemInCode(finding, severity));
+  }
+  problems.sort((a, b) => a.span.start - b.span.start);
   const sessionRules = {
     ...config.rules,
     ...Object.fromEntries(Array.from(suppressions.rules, (rule) => [rule, "off" as const])),
@@ -91,6 +101,19 @@ export function analyze(text: string, options: AnalysisOptions = {}): Analysis {
 /** JSON has no valid form that we cannot read, so a syntax error in it is certain. In code, our grammar may be at fault. */
 export function certainFault({ options, syntaxFaults }: Analysis): SyntaxFault | undefined {
   return options.parser ? undefined : syntaxFaults[0];
+}
+
+function problemInCode({ rule, message, span, related = [], fixes }: CodeFinding, severity: Severity): Problem {
+  let written: WrittenFix[] | undefined;
+  const write = () =>
+    (fixes?.() ?? []).map((fix, rank) => ({
+      preferred: rank === 0,
+      anchors: [],
+      placeholders: [],
+      ...fix,
+      edits: fix.edits.toSorted((a, b) => a.start - b.start),
+    }));
+  return { rule, severity, message, span, related, places: new Set([span.start]), fixes: () => (written ??= write()) };
 }
 
 /** Where a path is not written, as with a missing key, the first key of the nearest thing that is. */

@@ -1,9 +1,14 @@
-export type CodeLanguage = "typescript" | "tsx" | "javascript";
-export type Language = "json" | CodeLanguage;
+export type CodeLanguage = "typescript" | "tsx" | "javascript" | "python";
+/** `jsonl` is JSON Lines, and `notebook` the JSON of an `.ipynb` file. */
+export type Language = "json" | "jsonl" | "notebook" | CodeLanguage;
 
 const BY_EXTENSION = new Map<string, Language>([
   ["json", "json"],
   ["jsonc", "json"],
+  ["jsonl", "jsonl"],
+  ["ndjson", "jsonl"],
+  ["py", "python"],
+  ["ipynb", "notebook"],
   ["ts", "typescript"],
   ["mts", "typescript"],
   ["cts", "typescript"],
@@ -20,6 +25,8 @@ export const FILE_EXTENSIONS = [...BY_EXTENSION.keys()];
 export const EDITOR_LANGUAGES: ReadonlyMap<string, Language> = new Map([
   ["json", "json"],
   ["jsonc", "json"],
+  ["jsonl", "jsonl"],
+  ["python", "python"],
   ["typescript", "typescript"],
   ["typescriptreact", "tsx"],
   ["javascript", "javascript"],
@@ -28,6 +35,12 @@ export const EDITOR_LANGUAGES: ReadonlyMap<string, Language> = new Map([
 
 export function languageOfFile(name: string): Language | undefined {
   return BY_EXTENSION.get(/\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? "");
+}
+
+/** The grammar that a language is read with. JSON needs none. */
+export function grammarOf(language: Language): CodeLanguage | undefined {
+  if (language === "json" || language === "jsonl") return undefined;
+  return language === "notebook" ? "python" : language;
 }
 
 /** For text with no name: standard input, or a buffer that has no language yet. */
@@ -40,19 +53,23 @@ export function isKimiFile(name: string): boolean {
   return /\.kimi\.jsonc?$/i.test(name);
 }
 
+/** Inside a JSON string, as in a notebook or a log, a quote has backslashes before it. */
 const SIGNS = new RegExp(
   [
-    /role["']?\s*:\s*["'`](system|developer|user|assistant|tool)/,
-    /type["']?\s*[:=]\s*["'`](builtin_)?function/,
-    /function["']?:\s*\{\s*["']?name/,
-    /partial["']?\s*:\s*true/,
-    /tool_call|chat[./]completions/,
+    /role[\\"']*\s*[:=]\s*\\*["'`](system|developer|user|assistant|tool\b|function)/,
+    /type[\\"']*\s*[:=]\s*\\*["'`](builtin_)?function/,
+    /function[\\"']*\s*[:=]\s*\{\s*[\\"']*name/,
+    /partial[\\"']*\s*:\s*[tT]rue/,
+    /tool_call|chat\s*[./]\s*completions|"inputSchema\\*"/,
+    /api\.(moonshot|kimi)\.|["'`]sk-[\w-]{20}/,
   ]
     .map(({ source }) => source)
     .join("|"),
 );
+const MODEL_KEY = /\bmodel[\\"']*\s*[:=,}\]]/;
+const LIST_KEY = /\b(messages|tools)[\\"']*\s*[:=,}\]]/;
 
-/** A quick test that no text with a request in it fails. Other text never loads a parser. */
+/** A quick test that no text with a finding in it fails. Other text never loads a parser. */
 export function mayHoldRequest(text: string): boolean {
-  return SIGNS.test(text);
+  return SIGNS.test(text) || (MODEL_KEY.test(text) && LIST_KEY.test(text));
 }

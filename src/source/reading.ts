@@ -1,7 +1,9 @@
 /** What a reader makes of a text. */
 import type { DataObject, Path } from "../lint/data";
-import type { Subject } from "../lint/rule";
+import type { Severity, Subject } from "../lint/rule";
+import type { CodeParser } from "./code/parser";
 import type { Origin, Span } from "./origin";
+import type { WrittenFix } from "./write/write-fix";
 
 export interface SourceRequest extends Subject {
   /** The request with nothing assumed about its unknowns. This is what a session would send. */
@@ -15,8 +17,37 @@ export interface SyntaxFault {
   message: string;
 }
 
+/** A finding about code itself, such as a mistake in a tool loop, as opposed to one about the data of a request. */
+export interface CodeFinding {
+  rule: string;
+  severity: Severity;
+  message: string;
+  span: Span;
+  related?: { span: Span; message: string }[];
+  /** Preferred first. It may be called after the parser has moved on to another text. */
+  fixes?: () => CodeFix[];
+}
+
+/** The edits do not overlap. Unless it says otherwise, the first fix of a finding is preferred. */
+export type CodeFix = Pick<WrittenFix, "title" | "safe" | "edits"> & Partial<WrittenFix>;
+
+export interface ImportedFile {
+  /** The same for every specifier that leads to this file. */
+  id: string;
+  text: string;
+  /** It has the importer's grammar, and is not the importer's parser, so that both trees can be in use at once. */
+  parser: CodeParser;
+}
+
+/**
+ * Takes a module as an import names it: `./config.js` or `../lib` in JavaScript, and `.config`, `..lib.tools` or `config`
+ * in Python. Undefined for a package, and for a file that is missing or cannot be read.
+ */
+export type ReadImport = (specifier: string) => ImportedFile | undefined;
+
 export interface Reading {
   requests: SourceRequest[];
+  findings?: CodeFinding[];
   syntaxFaults: SyntaxFault[];
   /** In text order. */
   comments(): Span[];

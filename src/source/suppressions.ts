@@ -14,7 +14,7 @@ export class Suppressions {
     private readonly text: string,
     reading: Reading,
   ) {
-    if (reading.requests.length === 0 || !text.includes("kimi-lens-ignore")) return;
+    if ((reading.requests.length === 0 && !reading.findings?.length) || !text.includes("kimi-lens-ignore")) return;
     for (const comment of reading.comments()) {
       const [, wholeFile, rules = ""] = DIRECTIVE.exec(text.slice(comment.start, comment.end)) ?? [];
       const nextLine = text.indexOf("\n", comment.end - 1) + 1;

@@ -1,26 +1,39 @@
 import path from "node:path";
 import { Language as Grammar, Parser } from "@vscode/tree-sitter-wasm";
 import { CodeParser } from "../source/code/parser";
-import type { CodeLanguage, Language } from "../source/languages";
+import { type CodeLanguage, type Language, grammarOf } from "../source/languages";
+
+/** The parsers of one grammar. Each keeps one tree, so a file and each of its imports need their own. */
+export interface Parsers {
+  main: CodeParser;
+  forImport(position: number): CodeParser;
+}
 
 /** Loads each grammar the first time that it is needed, so that work on JSON loads none. */
 export class Grammars {
   private runtime: Promise<void> | undefined;
-  private readonly parsers = new Map<CodeLanguage, Promise<CodeParser>>();
+  private readonly loaded = new Map<CodeLanguage, Promise<Parsers>>();
 
   /** The folder holds the `.wasm` files. */
   constructor(private readonly folder: string) {}
 
   async parserFor(language: Language): Promise<CodeParser | undefined> {
-    if (language === "json") return undefined;
-    const parser = this.parsers.get(language) ?? this.load(language);
-    this.parsers.set(language, parser);
-    return parser;
+    return (await this.parsersFor(language))?.main;
   }
 
-  private async load(language: CodeLanguage): Promise<CodeParser> {
+  async parsersFor(language: Language): Promise<Parsers | undefined> {
+    const grammar = grammarOf(language);
+    if (!grammar) return undefined;
+    const parsers = this.loaded.get(grammar) ?? this.load(grammar);
+    this.loaded.set(grammar, parsers);
+    return parsers;
+  }
+
+  private async load(language: CodeLanguage): Promise<Parsers> {
     await (this.runtime ??= Parser.init({ locateFile: (file) => path.join(this.folder, file) }));
     const grammar = await Grammar.load(path.join(this.folder, `tree-sitter-${language}.wasm`));
-    return new CodeParser(new Parser().setLanguage(grammar));
+    const create = () => new CodeParser(new Parser().setLanguage(grammar));
+    const spares: CodeParser[] = [];
+    return { main: create(), forImport: (position) => (spares[position] ??= create()) };
   }
 }
