@@ -55,6 +55,10 @@ export interface Finding extends Report {
 
 export interface Rule {
   id: string;
+  /** What it finds, in one line. A function, since translations are loaded after the rules. */
+  summary(): string;
+  /** Whose requests it judges: any in the Chat Completions shape, a Kimi model's on any host, or those to Moonshot. */
+  scope: "any" | "kimi-model" | "moonshot";
   check(context: RuleContext): Iterable<Report>;
 }
 

@@ -1,7 +1,15 @@
 /** Decides whose request this is, which decides whether the rules run. */
 import { t } from "@vscode/l10n";
 import { hostOf, isMoonshotUrl } from "../api/endpoints";
-import { type ModelFamily, findModel, modelFamily, thinksByDefault } from "../api/models";
+import {
+  MODELS,
+  type Model,
+  type ModelFamily,
+  type ModelTable,
+  findModel,
+  modelFamily,
+  thinksByDefault,
+} from "../api/models";
 import { excerpt } from "../api/text";
 import { type DataObject, field, isList, isObject, possibleStrings } from "./data";
 import { type ForeignShape, foreignShapeOf } from "./shapes";
@@ -10,6 +18,8 @@ export interface Target {
   /** `hosted` is Kimi on another host; `foreign` is someone else's request. */
   kind: "kimi" | "hosted" | "unknown" | "foreign";
   model?: string;
+  /** The table's row for the model. Only for Moonshot's own API, since other hosts have other limits. */
+  row?: Model;
   /** The evidence, as a sentence. */
   reason: string;
 }
@@ -28,6 +38,8 @@ export interface Surroundings {
   /** The file is a `*.kimi.json`. */
   kimiFile?: boolean;
   defaultModel?: string;
+  /** The model table with the config's rows. By default, the built-in one. */
+  modelTable?: ModelTable;
   /** The user chose "Check as Kimi". */
   forced?: boolean;
 }
@@ -36,9 +48,10 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
   const models = (request.model === undefined ? (around.models ?? []) : possibleStrings(request.model)).filter(
     (id) => id !== "",
   );
-  const families = new Set(models.map(modelFamily));
-  const model = models.find((id) => isKimi(modelFamily(id)));
-  const kimi = (reason: string): Target => ({ kind: "kimi", model, reason });
+  const { modelTable = MODELS } = around;
+  const families = new Set(models.map((id) => modelFamily(id, modelTable)));
+  const model = models.find((id) => isKimi(modelFamily(id, modelTable)));
+  const kimi = (reason: string): Target => ({ kind: "kimi", model, row: findModel(model ?? "", modelTable), reason });
   const foreign = (reason: string): Target => ({ kind: "foreign", reason });
   const host = around.url === undefined ? undefined : hostOf(around.url);
   const atMoonshot = around.url !== undefined && isMoonshotUrl(around.url);
@@ -69,19 +82,19 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
   if (kimiField) return kimi(t("It uses {0}, which only Kimi has.", kimiField));
   if (around.foreignFile) return foreign(t("The file uses {0}.", around.foreignFile));
   if (around.defaultModel !== undefined) {
-    const configured = resolveTarget({ model: around.defaultModel }, {});
+    const configured = resolveTarget({ model: around.defaultModel }, { modelTable });
     return { ...configured, reason: t("The config's defaultModel is {0}.", around.defaultModel) };
   }
   return { kind: "unknown", reason: t("It has the Chat Completions shape, and names no model or URL.") };
 }
 
 /** Whether the model expects `reasoning_content` on its tool-call turns. When in doubt it does: an empty one is harmless. */
-export function expectsReasoning(request: DataObject, { kind, model }: Target): boolean {
+export function expectsReasoning(request: DataObject, { kind, model, row }: Target): boolean {
   if (kind !== "kimi" && kind !== "hosted") return false;
   if (model !== undefined && !thinksByDefault(model)) return false;
   const thinking = field(request.thinking, "type");
   const switchedOff = thinking === "disabled" || (thinking === undefined && request.reasoning_effort === "none");
-  return !switchedOff || findModel(model ?? "")?.canStopThinking === false;
+  return !switchedOff || row?.thinking === "always";
 }
 
 export function isKimi(family: ModelFamily): boolean {

@@ -8,6 +8,8 @@ import { type Rule, show } from "../rule";
 
 export const duplicateToolCallId: Rule = {
   id: "duplicate-tool-call-id",
+  summary: () => t("One id on two calls of an assistant message."),
+  scope: "any",
   *check({ chain }) {
     for (const call of chain.calls) {
       const { twinOf: first } = call;

@@ -5,6 +5,8 @@ import type { DeclaredTool } from "../tools";
 
 export const duplicateToolName: Rule = {
   id: "duplicate-tool-name",
+  summary: () => t("Two tools with one name."),
+  scope: "any",
   *check({ request, tools }) {
     const firstByName = new Map<unknown, DeclaredTool>();
     for (const tool of tools) {

@@ -6,6 +6,8 @@ import { type Rule, show } from "../rule";
 
 export const duplicateToolResult: Rule = {
   id: "duplicate-tool-result",
+  summary: () => t("One tool call that is answered twice."),
+  scope: "any",
   *check({ chain }) {
     for (const result of chain.results) {
       const { duplicateOf: first, call: meantFor } = result;

@@ -9,6 +9,8 @@ const MOST_INTERRUPTIONS = 64;
 
 export const interruptedToolResults: Rule = {
   id: "interrupted-tool-results",
+  summary: () => t("Another message between a tool call and its results."),
+  scope: "any",
   *check({ chain: { turns } }) {
     const merged = new Set<Turn>();
     for (const [index, turn] of turns.entries()) {

@@ -7,6 +7,8 @@ import { type Rule, show } from "../rule";
 
 export const invalidToolArguments: Rule = {
   id: "invalid-tool-arguments",
+  summary: () => t("Call arguments that are not a string of complete JSON."),
+  scope: "any",
   *check({ chain }) {
     for (const call of chain.calls) {
       const fn = field(call.data, "function");

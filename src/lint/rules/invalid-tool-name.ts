@@ -11,6 +11,8 @@ const EARLIER_LONGEST = 64;
 
 export const invalidToolName: Rule = {
   id: "invalid-tool-name",
+  summary: () => t("A tool name outside the pattern that Kimi accepts."),
+  scope: "any",
   *check(context) {
     let rename: ((name: string) => Fix) | undefined;
     for (const { name, namePath, type } of context.tools) {

@@ -6,6 +6,8 @@ import { type Rule, show } from "../rule";
 
 export const misplacedPartial: Rule = {
   id: "misplaced-partial",
+  summary: () => t("A partial flag anywhere but on a closing assistant message."),
+  scope: "any",
   *check({ request, chain: { messages }, extent }) {
     const lastPosition = lastKnownPosition(messages);
     const last = messages.at(-1);

@@ -7,6 +7,8 @@ import { type Report, type Rule, type RuleContext, show } from "../rule";
 
 export const orphanToolResult: Rule = {
   id: "orphan-tool-result",
+  summary: () => t("A tool result whose id matches no pending call."),
+  scope: "any",
   *check(context) {
     let inserter: AssistantInserter | undefined;
     const insertAssistant: AssistantInserter = (turn, orphans) =>

@@ -5,6 +5,8 @@ import type { Rule } from "../rule";
 
 export const partialWithJsonObject: Rule = {
   id: "partial-with-json-object",
+  summary: () => t("A partial prefill together with JSON mode."),
+  scope: "any",
   *check({ request, chain }) {
     if (field(request.response_format, "type") !== "json_object") return;
     const position = prefillPosition(chain.messages);

@@ -7,6 +7,8 @@ import type { Location, Report, Rule } from "../rule";
 
 export const repeatedToolCall: Rule = {
   id: "repeated-tool-call",
+  summary: () => t("A history in which the same calls keep giving the same results."),
+  scope: "any",
   *check({ chain }) {
     const guard = new LoopGuard();
     const firstReminder = Math.min(...guard.options.remindAt);

@@ -4,6 +4,8 @@ import { type Rule, show } from "../rule";
 
 export const reusedToolCallId: Rule = {
   id: "reused-tool-call-id",
+  summary: () => t("A call id that an earlier turn has used."),
+  scope: "any",
   *check({ chain }) {
     const firstUse = new Map<string, Call>();
     for (const call of chain.calls) {

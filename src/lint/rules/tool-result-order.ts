@@ -4,6 +4,8 @@ import { type Rule, show } from "../rule";
 
 export const toolResultOrder: Rule = {
   id: "tool-result-order",
+  summary: () => t("Tool results that are not in the order of their calls."),
+  scope: "any",
   *check({ chain }) {
     for (const { calls, results } of chain.turns) {
       // Order is only worth a word once the run is otherwise right.

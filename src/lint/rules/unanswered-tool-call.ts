@@ -9,6 +9,8 @@ import { type Report, type Rule, show } from "../rule";
 
 export const unansweredToolCall: Rule = {
   id: "unanswered-tool-call",
+  summary: () => t("A tool call that has no result."),
+  scope: "any",
   *check({ chain, extent }) {
     for (const turn of chain.turns) {
       if (turn.calls.length === 0) continue;
