@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
+import type { ViewName } from "../timeline/actions";
 
 /** The page can load our script, style and font, and nothing else: no image, no frame, no connection. */
-export function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {
+export function pageHtml(webview: vscode.Webview, assets: vscode.Uri, view: ViewName): string {
   const nonce = randomBytes(16).toString("base64");
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
   const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
@@ -16,7 +17,7 @@ export function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {
     <link rel="stylesheet" href="${asset("main.css")}">
   </head>
   <body>
-    <div id="app" data-translations="${encodeURIComponent(JSON.stringify(vscode.l10n.bundle ?? {}))}"></div>
+    <div id="app" data-view="${view}" data-translations="${encodeURIComponent(JSON.stringify(vscode.l10n.bundle ?? {}))}"></div>
     <script nonce="${nonce}" src="${asset("main.js")}"></script>
   </body>
 </html>`;

@@ -7,12 +7,11 @@ import type { RuleLevels } from "../lint/rule";
 import { Session } from "../session/session";
 import type { Connection } from "../session/transport";
 import type { SessionEvent } from "../timeline/events";
-import type { FromPage, ToPage } from "../timeline/messages";
+import type { SessionAction, SessionMessage } from "../timeline/actions";
 import { EMPTY_TIMELINE } from "../timeline/state";
 import type { Keys } from "./keys";
-import { pageHtml } from "./page-html";
+import { PanelHost } from "./panel-host";
 import { showError } from "./plain-text";
-import { openRulePage } from "./rule-pages";
 
 export interface PanelRun {
   title: string;
@@ -23,37 +22,20 @@ export interface PanelRun {
   runAgain(simulated: boolean): Promise<void>;
 }
 
-/** About one frame. A fast stream would otherwise send the page a message per token. */
-const BATCH_MS = 16;
-
 export class SessionPanel implements vscode.Disposable {
-  private readonly panel: vscode.WebviewPanel;
+  private readonly host: PanelHost<SessionMessage, SessionAction>;
   private current: { session: Session; run: PanelRun } | undefined;
   private events: SessionEvent[] = [];
-  /** How many events the page has. Undefined until it is ready. */
-  private delivered: number | undefined;
-  private batch: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly extensionUri: vscode.Uri,
-    column: vscode.ViewColumn,
-    onClosed: () => void,
-  ) {
-    const assets = vscode.Uri.joinPath(extensionUri, "dist", "panel");
-    // The page is kept while hidden, because it holds what the user is typing and where they have scrolled to.
-    this.panel = vscode.window.createWebviewPanel("kimiLens.session", "", column, {
-      enableScripts: true,
-      localResourceRoots: [assets],
-      enableFindWidget: true,
-      retainContextWhenHidden: true,
-    });
-    this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png");
-    this.panel.webview.html = pageHtml(this.panel.webview, assets);
-    this.panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message).catch(showError));
-    this.panel.onDidDispose(() => {
-      this.delivered = undefined;
-      this.current?.session.stop();
-      onClosed();
+  constructor(extensionUri: vscode.Uri, column: vscode.ViewColumn, onClosed: () => void) {
+    this.host = PanelHost.open(extensionUri, "session", column);
+    this.host.show({
+      snapshot: () => [...this.events],
+      receive: (action) => this.receive(action),
+      dispose: () => {
+        this.current?.session.stop();
+        onClosed();
+      },
     });
   }
 
@@ -75,7 +57,7 @@ export class SessionPanel implements vscode.Disposable {
   }
 
   get column(): vscode.ViewColumn | undefined {
-    return this.panel.viewColumn;
+    return this.host.column;
   }
 
   start(request: ChatRequest, run: PanelRun): void {
@@ -83,38 +65,24 @@ export class SessionPanel implements vscode.Disposable {
     const session = new Session({ connection, onEvent: (event) => this.record(event) });
     this.current = { session, run };
     this.events = [];
-    this.delivered &&= 0;
-    this.panel.title = connection.simulated ? t("Simulated: {0}", title) : t("Kimi: {0}", title);
-    this.panel.reveal();
+    this.host.title = connection.simulated ? t("Simulated: {0}", title) : t("Kimi: {0}", title);
+    this.host.reveal();
     session.start(request, { title, rules }).catch(showError);
   }
 
   dispose(): void {
-    this.panel.dispose();
+    this.host.dispose();
   }
 
   private record(event: SessionEvent): void {
     this.events.push(event);
-    this.batch ??= setTimeout(() => this.deliver(), BATCH_MS);
+    this.host.post(event);
   }
 
-  private deliver(): void {
-    this.batch = undefined;
-    if (this.delivered === undefined) return;
-    const message: ToPage = { type: "events", events: this.events.slice(this.delivered) };
-    this.delivered = this.events.length;
-    void this.panel.webview.postMessage(message);
-  }
-
-  private async receive(message: FromPage): Promise<unknown> {
-    if (message.type === "ready") {
-      this.delivered = 0;
-      return this.deliver();
-    }
+  private async receive(message: SessionAction): Promise<unknown> {
     if (!this.current) return;
     const { session, run } = this.current;
     if (message.type === "stop") return session.stop();
-    if (message.type === "open-rule") return openRulePage(this.extensionUri, message.rule);
     const { baseUrl, simulated } = session.options.connection;
     if (message.type === "restart") return run.runAgain(simulated);
     // What the simulator made up is no history to send to Kimi.
@@ -129,9 +97,9 @@ export class SessionPanel implements vscode.Disposable {
           : await run.keys.storedFor(baseUrl);
     const connection = stored ?? (await run.keys.enter());
     // A second click can arrive before the page has heard that the first one set the session going.
-    if (!connection || session.isRunning || this.current.session !== session || this.delivered === undefined) return;
+    if (!connection || session.isRunning || this.current.session !== session || this.host.isClosed) return false;
     session.options.connection = connection;
-    if (message.type === "say") return session.say(message.content);
+    if (message.type === "say") return void session.say(message.content).catch(showError);
     if (message.type === "answer") return session.answer(message.call, message.content);
     return session.goOn(message.type === "go-on" ? message : {});
   }

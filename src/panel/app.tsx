@@ -1,5 +1,7 @@
+import { t } from "@vscode/l10n";
 import { useEffect } from "preact/hooks";
 import type { Timeline } from "../timeline/state";
+import { IconButton } from "./controls";
 import { Footer } from "./footer";
 import { GuardStrip } from "./guard-strip";
 import { Header } from "./header";
@@ -17,7 +19,14 @@ export function App({ timeline }: { timeline: Timeline }) {
 
   return (
     <>
-      <Header timeline={timeline} />
+      <Header timeline={timeline}>
+        <IconButton
+          icon="debug-restart"
+          label={t("Run again from the file")}
+          disabled={!timeline.ending}
+          onClick={() => void send({ type: "restart" })}
+        />
+      </Header>
       <GuardStrip timeline={timeline} />
       <Transcript timeline={timeline} />
       <Footer timeline={timeline} />

@@ -1,78 +1,98 @@
-import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { FromPage } from "../timeline/messages";
+import type { CommonAction, SessionAction } from "../timeline/actions";
 import { send } from "./host";
+
+export type Level = "info" | "good" | "warning" | "error";
+type Look = "primary" | "secondary" | "link";
+
+const LEVEL_ICONS: Record<Level, string> = { info: "info", good: "pass", warning: "warning", error: "error" };
 
 export function Icon({ name, spin }: { name: string; spin?: boolean }) {
   return <span class={`codicon codicon-${name}${spin ? " codicon-modifier-spin" : ""}`} aria-hidden="true" />;
 }
 
-export function Action({
-  message,
-  look = "secondary",
-  children,
-}: {
-  message: FromPage;
-  look?: "primary" | "secondary" | "link";
+interface ButtonProps {
+  look?: Look;
+  disabled?: boolean;
+  onClick: () => unknown;
   children: ComponentChildren;
-}) {
+}
+
+export function Button({ look = "secondary", disabled, onClick, children }: ButtonProps) {
   return (
-    <button type="button" class={look} onClick={() => send(message)}>
+    <button type="button" class={look} disabled={disabled} onClick={() => void onClick()}>
       {children}
     </button>
   );
 }
 
-interface TextFormProps {
-  label: string;
-  submitLabel: string;
-  code?: boolean;
-  disabled?: boolean;
-  /** Takes the focus when it can be typed in, unless the user is working elsewhere. */
-  takesFocus: boolean;
-  onSubmit: (text: string) => void;
-  children?: ComponentChildren;
+/** A button that asks the extension for something. */
+export function Action({
+  message,
+  ...button
+}: { message: SessionAction | CommonAction } & Omit<ButtonProps, "onClick">) {
+  return <Button {...button} onClick={() => send(message)} />;
 }
 
-/** Enter submits, and Shift+Enter breaks the line. `children` stand in place of the submit button. */
-export function TextForm({ label, submitLabel, code, disabled, takesFocus, onSubmit, children }: TextFormProps) {
-  const [text, setText] = useState("");
-  const field = useRef<HTMLTextAreaElement>(null);
-  const canSubmit = !disabled && text.trim() !== "";
+interface IconButtonProps {
+  icon: string;
+  label: string;
+  disabled?: boolean;
+  /** For a button that shows and hides something. */
+  expanded?: boolean;
+  onClick: () => unknown;
+}
 
-  useEffect(() => {
-    if (takesFocus && document.hasFocus() && document.activeElement === document.body) field.current?.focus();
-  }, [takesFocus]);
-
-  const submit = (event: Event) => {
-    event.preventDefault();
-    if (!canSubmit) return;
-    onSubmit(text);
-    setText("");
-  };
-  // Enter also confirms a candidate in a Chinese or Japanese input method.
-  const onKeyDown = (event: KeyboardEvent) =>
-    event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event);
-
+export function IconButton({ icon, label, disabled, expanded, onClick }: IconButtonProps) {
   return (
-    <div class="text-form">
-      <textarea
-        ref={field}
-        class={code ? "code" : undefined}
-        rows={Math.min(8, text.split("\n").length)}
-        aria-label={label}
-        placeholder={label}
-        title={t("Enter sends. Shift+Enter starts a new line.")}
-        value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
-      />
-      {children ?? (
-        <button type="button" class="primary" disabled={!canSubmit} onClick={submit}>
-          {submitLabel}
-        </button>
-      )}
+    <button
+      type="button"
+      class="icon"
+      title={label}
+      aria-label={label}
+      aria-expanded={expanded}
+      disabled={disabled}
+      onClick={() => void onClick()}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+export function RuleLink({ rule }: { rule: string }) {
+  return (
+    <Action look="link" message={{ type: "open-rule", rule }}>
+      {rule}
+    </Action>
+  );
+}
+
+/** Each level has an icon of its own, so that none rests on colour. */
+export function Note({
+  level = "info",
+  icon,
+  children,
+}: {
+  level?: Level;
+  icon?: string;
+  children: ComponentChildren;
+}) {
+  return (
+    <div class={`note ${level}`}>
+      <Icon name={icon ?? LEVEL_ICONS[level]} />
+      <div>{children}</div>
     </div>
+  );
+}
+
+/** The whole page, when there is nothing to show yet. */
+export function Empty({ icon, title, children }: { icon: string; title: string; children?: ComponentChildren }) {
+  return (
+    <main class="empty" tabIndex={0}>
+      <h1>
+        <Icon name={icon} /> {title}
+      </h1>
+      {children}
+    </main>
   );
 }

@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import type { Failure } from "../api/errors";
 import type { Ending } from "../timeline/events";
 import { type Timeline, lastRound } from "../timeline/state";
-import { Action, Icon } from "./controls";
+import { Action, Icon, RuleLink } from "./controls";
 
 const MOST_FINDINGS = 5;
 
@@ -102,14 +102,6 @@ function FailureCard({
         <Action message={{ type: "go-on" }}>{t("Try again")}</Action>
       </div>
     </Card>
-  );
-}
-
-function RuleLink({ rule }: { rule: string }) {
-  return (
-    <Action look="link" message={{ type: "open-rule", rule }}>
-      {rule}
-    </Action>
   );
 }
 

@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useState } from "preact/hooks";
 import { type Timeline, lastRound } from "../timeline/state";
-import { Action, Icon, TextForm } from "./controls";
+import { Action, Icon } from "./controls";
+import { TextForm } from "./text-form";
 import { EndingCard } from "./ending-card";
 import { send } from "./host";
 
@@ -12,6 +13,7 @@ export function Footer({ timeline }: { timeline: Timeline }) {
     <footer>
       {ending ? <EndingCard ending={ending} timeline={timeline} /> : <Activity timeline={timeline} />}
       <TextForm
+        draft="turn"
         label={label}
         submitLabel={t("Send")}
         disabled={!ending}

@@ -1,11 +1,17 @@
 import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
 import { MODELS_CHECKED } from "../api/models";
 import { describeEndpoint, describeSpending } from "../timeline/describe";
 import type { Timeline } from "../timeline/state";
 import { Action, Icon } from "./controls";
-import { send } from "./host";
 
-export function Header({ timeline: { request, endpoint, total, ending } }: { timeline: Timeline }) {
+export function Header({
+  timeline: { request, endpoint, total },
+  children,
+}: {
+  timeline: Timeline;
+  children?: ComponentChildren;
+}) {
   const costNote = endpoint.simulated
     ? t("Estimated. The simulator costs nothing.")
     : t("At Moonshot's list prices of {0}, in US dollars.", MODELS_CHECKED);
@@ -30,16 +36,7 @@ export function Header({ timeline: { request, endpoint, total, ending } }: { tim
         <span class="total muted" title={costNote}>
           {hasSpent && t("Tokens: {0}", describeSpending(total))}
         </span>
-        <button
-          type="button"
-          class="icon"
-          disabled={!ending}
-          title={t("Run again from the file")}
-          aria-label={t("Run again from the file")}
-          onClick={() => send({ type: "restart" })}
-        >
-          <Icon name="debug-restart" />
-        </button>
+        {children && <div class="toolbar">{children}</div>}
       </div>
     </header>
   );

@@ -2,11 +2,23 @@ import { t } from "@vscode/l10n";
 import { describeSpending } from "../timeline/describe";
 import type { Question, ResultSource } from "../timeline/events";
 import type { CallState, Round } from "../timeline/state";
-import { Icon, TextForm } from "./controls";
+import { Icon } from "./controls";
+import { TextForm } from "./text-form";
+import type { ComponentChildren } from "preact";
 import { send } from "./host";
 import { ClippedText, Text } from "./text";
 
-export function RoundView({ round, questions }: { round: Round; questions: Question[] | undefined }) {
+export function RoundView({
+  round,
+  questions,
+  tools,
+  children,
+}: {
+  round: Round;
+  questions: Question[] | undefined;
+  tools?: ComponentChildren;
+  children?: ComponentChildren;
+}) {
   const { number, status, prefix, reasoning, content, calls, spending, requestId, notes, failedAttempts, verdict } =
     round;
   const isEmpty = reasoning === "" && content === "" && calls.length === 0;
@@ -22,7 +34,9 @@ export function RoundView({ round, questions }: { round: Round; questions: Quest
         <span class="spending muted">
           {spending ? describeSpending(spending) : status === "replied" && t("No usage was reported.")}
         </span>
+        {tools && <div class="toolbar">{tools}</div>}
       </div>
+      {children}
       {reasoning !== "" && (
         <details class="reasoning" open>
           <summary>
@@ -90,6 +104,7 @@ function CallView({
           <p class="muted">{question.why}</p>
           <TextForm
             code
+            draft={`answer ${id}`}
             label={t("Result of {0}", name)}
             submitLabel={t("Answer")}
             takesFocus={isFirstQuestion}

@@ -1,14 +1,23 @@
 import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Question } from "../timeline/events";
-import type { Entry, Timeline } from "../timeline/state";
+import type { Entry, Round, Timeline } from "../timeline/state";
 import { MessageView, OpeningMessages } from "./messages";
 import { RoundView } from "./round";
 
 /** Scrolled up further than this, the user is reading, and new text does not pull the view down. */
 const FOLLOW_DISTANCE = 40;
 
-export function Transcript({ timeline: { request, entries, ending } }: { timeline: Timeline }) {
+/** Keep each the same function from one drawing to the next: a new one has every round drawn again. */
+export interface Slots {
+  /** Under the round's heading. */
+  roundNotes?: (round: Round, entry: number) => ComponentChildren;
+  /** Buttons in the round's heading. */
+  roundTools?: (round: Round, entry: number) => ComponentChildren;
+}
+
+export function Transcript({ timeline: { request, entries, ending }, ...slots }: { timeline: Timeline } & Slots) {
   const scroller = useRef<HTMLElement>(null);
   const following = useRef(true);
   const lastTop = useRef(0);
@@ -33,14 +42,25 @@ export function Transcript({ timeline: { request, entries, ending } }: { timelin
     <main ref={scroller} tabIndex={0} aria-label={t("Conversation")} onScroll={onScroll}>
       {opening}
       {entries.map((entry, index) => (
-        <EntryView entry={entry} questions={index === entries.length - 1 ? questions : undefined} />
+        <EntryView
+          {...slots}
+          index={index}
+          entry={entry}
+          questions={index === entries.length - 1 ? questions : undefined}
+        />
       ))}
     </main>
   );
 }
 
 /** An unchanged entry gives the same element, which Preact does not draw again. */
-function EntryView({ entry, questions }: { entry: Entry; questions: Question[] | undefined }) {
+function EntryView({
+  entry,
+  index,
+  questions,
+  roundNotes,
+  roundTools,
+}: { entry: Entry; index: number; questions: Question[] | undefined } & Slots) {
   return useMemo(
     () =>
       entry.kind === "user" ? (
@@ -49,8 +69,10 @@ function EntryView({ entry, questions }: { entry: Entry; questions: Question[] |
           text={entry.content}
         />
       ) : (
-        <RoundView round={entry} questions={questions} />
+        <RoundView round={entry} questions={questions} tools={roundTools?.(entry, index)}>
+          {roundNotes?.(entry, index)}
+        </RoundView>
       ),
-    [entry, questions],
+    [entry, index, questions, roundNotes, roundTools],
   );
 }
