@@ -11,13 +11,14 @@ const ROWS = [
   ["source", "timeline"],
   ["workspace", "session"],
   ["simulator", "proxy", "server"],
-  ["extension", "panel", "cli"],
+  ["extension", "panel", "cli", "library"],
 ];
 const ROWS_WITHOUT_IO = 4;
-const PANEL_IMPORTS = ["api", "timeline"];
+/** These run where there is no Node, and import less than their row allows. */
+const PORTABLE = { panel: ["api", "timeline"], library: ["api", "stream", "guard", "lint"] };
 
 function boundary(folder, row) {
-  const allowed = folder === "panel" ? PANEL_IMPORTS : ROWS.slice(0, row).flat();
+  const allowed = PORTABLE[folder] ?? ROWS.slice(0, row).flat();
   const forbidden = ROWS.flat().filter((other) => other !== folder && !allowed.includes(other));
   const patterns = [
     {
@@ -26,7 +27,7 @@ function boundary(folder, row) {
     },
   ];
   if (folder !== "extension") patterns.push({ regex: "^vscode$", message: "Only extension/ talks to the editor." });
-  const pure = row < ROWS_WITHOUT_IO || folder === "panel";
+  const pure = row < ROWS_WITHOUT_IO || folder in PORTABLE;
   if (pure) patterns.push({ regex: `^(node:|(${builtinModules.join("|")})$)`, message: `${folder}/ does no I/O.` });
   return {
     files: [`src/${folder}/**`],
