@@ -42,3 +42,12 @@ export interface BudgetStop {
   budget: Budget;
   reason: string;
 }
+
+/** A passage that one stream keeps saying over. */
+export interface SelfRepeat {
+  field: "reasoning" | "content";
+  /** The passage, or the start of it. */
+  passage: string;
+  /** How many times in a row it had come when it was noticed. */
+  count: number;
+}

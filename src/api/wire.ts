@@ -13,6 +13,8 @@ export interface AssistantMessage {
   reasoning_content?: string;
   /** Newer vLLM versions use this name, and accept only this name back. */
   reasoning?: string;
+  /** OpenRouter's form, which it expects back unchanged. */
+  reasoning_details?: JsonObject[];
   tool_calls?: ToolCall[];
 }
 

@@ -5,9 +5,13 @@ import { withoutReminders } from "./reminders";
 /** Equal for two rounds with the same set of calls and results, key order, spacing and reminders aside. */
 export function roundSignature(round: readonly ToolExchange[]): string {
   const members = round.map((call) =>
-    JSON.stringify([call.name, canonical(call.arguments), canonical(withoutReminders(call.result))]),
+    JSON.stringify([call.name, canonical(call.arguments), canonicalResult(call.result)]),
   );
   return [...new Set(members)].sort().join("\n");
+}
+
+export function canonicalResult(result: string): string {
+  return canonical(withoutReminders(result));
 }
 
 /** One spelling for all JSON texts that mean the same. Other text is only trimmed. */

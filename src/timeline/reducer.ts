@@ -1,12 +1,42 @@
 import type { Budget } from "../api/guard";
 import { parseExact } from "../api/json";
-import { NOTHING_SPENT, addSpending, spendingOf } from "../api/usage";
+import { NOTHING_SPENT, addSpending, spendingOf, totalTokens } from "../api/usage";
 import { type ChatRequest, type Usage, prefillOf } from "../api/wire";
 import type { Delta } from "../stream/accumulator";
+import { afterEdit } from "./edits";
 import type { SessionEvent } from "./events";
+import { withFragments } from "./fragments";
+import { withProgress } from "./progress";
 import { type CallState, EMPTY_TIMELINE, FRESH_BUDGET, type Round, type Timeline, lastRound } from "./state";
 
-const NOTHING_RECEIVED = { status: "waiting", reasoning: "", content: "", calls: [] } as const;
+type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
+
+const NOTHING_RECEIVED = {
+  status: "waiting",
+  reasoning: "",
+  content: "",
+  calls: [],
+  fragments: undefined,
+  requestId: undefined,
+  selfRepeat: undefined,
+} as const;
+
+/** The same as `reduce` on each event, and much quicker on a long session: adjacent deltas are taken as one. */
+export function reduceAll(before: Timeline, events: readonly SessionEvent[]): Timeline {
+  let state = before;
+  let deltas: Delta[] = [];
+  for (const [index, event] of events.entries()) {
+    if (event.type !== "deltas") {
+      state = reduce(state, event);
+      continue;
+    }
+    for (const delta of event.deltas) deltas.push(delta);
+    if (events[index + 1]?.type === "deltas") continue;
+    state = reduce(state, { ...event, deltas });
+    deltas = [];
+  }
+  return state;
+}
 
 /** Pure. Entries that an event does not touch keep their identity, so the panel need not draw them again. */
 export function reduce(before: Timeline, event: SessionEvent): Timeline {
@@ -17,22 +47,26 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
 
   switch (event.type) {
     case "started": {
-      const { id, title, folder, endpoint, guard, rules } = event;
-      return {
-        ...EMPTY_TIMELINE,
-        id,
-        title,
-        folder,
-        endpoint,
-        guard,
-        rules,
-        request: parseExact(event.request) as ChatRequest,
-        lastEventAt: event.at,
-      };
+      const { id, title, folder, source, rules, models, endpoint, guard, at } = event;
+      const request = parseExact(event.request) as ChatRequest;
+      const origin = { title, folder, source, rules, models };
+      return { ...EMPTY_TIMELINE, ...origin, id, endpoint, guard, request, startedAt: at, lastEventAt: at };
     }
+    case "restarted":
+      return {
+        ...state,
+        request: parseExact(event.request) as ChatRequest,
+        guard: event.guard,
+        entries: [],
+        rounds: 0,
+        budgeted: FRESH_BUDGET,
+        repeatsFrom: 0,
+        verdict: undefined,
+        ending: undefined,
+      };
     case "resumed":
       return {
-        ...dropUnfinishedRound(state),
+        ...atRest(state),
         endpoint: event.endpoint,
         ending: undefined,
         ...(event.exempt && { guard: { ...state.guard, exempt: [...(state.guard.exempt ?? []), ...event.exempt] } }),
@@ -50,46 +84,46 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
         ending: undefined,
       };
     }
+    case "edited":
+      return afterEdit(state, event.entry, event.edit) ?? state;
+    case "hold-writes":
+      return { ...state, holdWrites: event.on };
+    case "servers":
+      return { ...state, servers: event.servers };
     case "request":
       if (state.retry) return withRound({ ...state, retry: undefined }, () => NOTHING_RECEIVED);
       return { ...state, entries: [...state.entries, newRound(state)] };
     case "response":
       return withRound(state, () => ({ requestId: event.requestId }));
     case "deltas":
-      return withRound(state, (round) => ({ ...event.deltas.reduce(addDelta, round), status: "streaming" }));
-    case "reply": {
-      const { message } = event;
-      const counted = {
-        ...state,
-        rounds: state.rounds + 1,
-        budgeted: { ...state.budgeted, rounds: state.budgeted.rounds + 1 },
-      };
-      return withRound(withUsage(counted, event.usage), () => ({
-        status: "replied",
-        message,
-        reasoning: message.reasoning_content ?? message.reasoning ?? "",
-        content: message.content,
-        calls: (message.tool_calls ?? []).map((call) => ({ id: call.id, ...call.function })),
-        notes: event.problems.map((problem) => problem.message),
-      }));
-    }
+      return withRound(state, (round) => afterDeltas(round, event.deltas));
+    case "self-repeat":
+      return withRound(state, () => ({ selfRepeat: event.repeat }));
+    case "reply":
+      return afterReply(state, event);
     case "attempt-failed": {
-      const retry =
-        event.retryInMs === undefined ? undefined : { failure: event.failure, at: event.at + event.retryInMs };
-      return withRound({ ...withUsage(state, event.usage), retry }, (round) => ({
-        failedAttempts: round.failedAttempts + 1,
+      const { failure, retryInMs } = event;
+      const retry = retryInMs === undefined ? undefined : { failure, at: event.at + retryInMs };
+      return withRound({ ...withUsage(state, event.usage), retry }, ({ attempts, requestId }) => ({
+        attempts: [...attempts, { failure, requestId }],
+        failedAttempts: attempts.length + 1,
       }));
     }
+    case "output":
+      return withRound(state, () => ({ output: { problem: event.problem } }));
+    case "read":
+      return withCall(state, event.call, { executionId: event.executionId, runningSince: event.at });
     case "write":
-      return withCall({ ...state, budgeted: { ...state.budgeted, writes: state.budgeted.writes + 1 } }, event.call, {
-        idempotencyKey: event.idempotencyKey,
-      });
+      return afterWrite(state, event);
     case "result":
-      return withCall(state, event.call, { result: { content: event.content, source: event.source } });
+      return afterResult(state, event);
     case "verdict":
-      return withRound({ ...state, verdict: event.verdict }, () => ({ verdict: event.verdict }));
+      return withRound({ ...state, verdict: event.verdict }, (round) => ({
+        verdict: event.verdict,
+        calls: withProgress(round, state.entries.slice(0, -1)),
+      }));
     case "ended":
-      return { ...dropUnfinishedRound(state), ending: event.ending };
+      return { ...atRest(state), ending: event.ending };
   }
 }
 
@@ -119,20 +153,75 @@ function newRound({ request, rounds, entries }: Timeline): Round {
   const isFirstReply = rounds === 0 && entries.every(({ kind }) => kind === "round");
   const prefilled = isFirstReply ? prefillOf(request.messages)?.content : undefined;
   const prefix = typeof prefilled === "string" ? prefilled : "";
-  return { kind: "round", number: rounds + 1, prefix, notes: [], failedAttempts: 0, ...NOTHING_RECEIVED };
+  const untried = { problems: [], notes: [], attempts: [], failedAttempts: 0 };
+  return { kind: "round", number: rounds + 1, prefix, ...untried, ...NOTHING_RECEIVED };
 }
 
-function addDelta(round: Round, { reasoning = "", content = "", calls: fragments }: Delta): Round {
-  let { calls } = round;
-  if (fragments) {
-    const merged = [...calls];
-    for (const { slot, id, name, arguments: args } of fragments) {
-      const call = merged[slot] ?? { id: "", name: "", arguments: "" };
-      merged[slot] = { id: id ?? call.id, name: name ?? call.name, arguments: call.arguments + args };
-    }
-    calls = merged;
+function afterDeltas(round: Round, deltas: readonly Delta[]): Partial<Round> {
+  let { reasoning, content } = round;
+  for (const delta of deltas) {
+    reasoning += delta.reasoning ?? "";
+    content += delta.content ?? "";
   }
-  return { ...round, reasoning: round.reasoning + reasoning, content: round.content + content, calls };
+  const fragments = deltas.flatMap((delta) => delta.calls ?? []);
+  if (fragments.length === 0) return { status: "streaming", reasoning, content };
+  const calls = [...round.calls];
+  for (const { slot, index, id, name, arguments: args } of fragments) {
+    const call = calls[slot] ?? { id: "", name: "", arguments: "", slot, index };
+    calls[slot] = { ...call, id: id ?? call.id, name: name ?? call.name, arguments: call.arguments + args };
+  }
+  return { status: "streaming", reasoning, content, calls, fragments: withFragments(round.fragments, fragments) };
+}
+
+function afterReply(state: Timeline, { message, finishReason, usage, problems }: EventOf<"reply">): Timeline {
+  const counted = {
+    ...state,
+    rounds: state.rounds + 1,
+    budgeted: { ...state.budgeted, rounds: state.budgeted.rounds + 1 },
+  };
+  return withRound(withUsage(counted, usage), (round) => {
+    // The message has its calls in index order, whichever of them started first.
+    const streamed = round.calls.toSorted((a, b) => (a.index ?? a.slot ?? 0) - (b.index ?? b.slot ?? 0));
+    return {
+      status: "replied",
+      message,
+      finishReason,
+      reasoning: message.reasoning_content ?? message.reasoning ?? round.reasoning,
+      content: message.content,
+      calls: (message.tool_calls ?? []).map((call, index) => ({ ...streamed[index], id: call.id, ...call.function })),
+      contextTokens: usage ? totalTokens(spendingOf(usage, state.request)) : undefined,
+      problems,
+      notes: problems.map((problem) => problem.message),
+    };
+  });
+}
+
+function afterWrite(state: Timeline, { call: position, idempotencyKey, executionId, at }: EventOf<"write">): Timeline {
+  const round = lastRound(state);
+  const call = round?.calls[position];
+  if (!call) return state;
+  const write = { idempotencyKey, executionId, name: call.name, round: round.number, callId: call.id };
+  const budgeted = { ...state.budgeted, writes: state.budgeted.writes + 1 };
+  const recorded = { ...state, budgeted, writes: [...state.writes, write] };
+  return withCall(recorded, position, { idempotencyKey, executionId, runningSince: at });
+}
+
+function afterResult(state: Timeline, { call: position, content, source, at }: EventOf<"result">): Timeline {
+  const call = lastRound(state)?.calls[position];
+  if (!call) return state;
+  const milliseconds = call.runningSince === undefined ? undefined : at - call.runningSince;
+  const answered = withCall(state, position, { result: { content, source }, runningSince: undefined, milliseconds });
+  if (call.idempotencyKey === undefined) return answered;
+
+  const index = state.writes.findLastIndex(
+    (write) => write.idempotencyKey === call.idempotencyKey && write.executionId === call.executionId,
+  );
+  const write = state.writes[index];
+  if (!write || source === "unknown" || source === "reused") return answered;
+  // A tool that could not be started has written nothing.
+  const writes =
+    source === "refused" ? state.writes.toSpliced(index, 1) : state.writes.with(index, { ...write, result: content });
+  return { ...answered, writes };
 }
 
 function withRound(state: Timeline, change: (round: Round) => Partial<Round>): Timeline {
@@ -157,9 +246,11 @@ function withUsage(state: Timeline, usage: Usage | null | undefined): Timeline {
   return withRound(counted, (round) => ({ spending: addSpending(round.spending ?? NOTHING_SPENT, spent) }));
 }
 
-function dropUnfinishedRound(state: Timeline): Timeline {
-  const status = lastRound(state)?.status;
-  return status === "waiting" || status === "streaming"
-    ? withRound({ ...state, retry: undefined }, () => ({ status: "dropped" }))
-    : state;
+/** Nothing streams or runs any more. */
+function atRest(state: Timeline): Timeline {
+  const round = lastRound(state);
+  if (round?.status === "waiting" || round?.status === "streaming")
+    return withRound({ ...state, retry: undefined }, () => ({ status: "dropped" }));
+  const running = round?.calls.findIndex((call) => call.runningSince !== undefined) ?? -1;
+  return running < 0 ? state : withCall(state, running, { runningSince: undefined });
 }

@@ -1,17 +1,38 @@
 /** What the events of a session fold into: all that the panel draws, and all that the engine goes on from. */
 import type { Failure } from "../api/errors";
-import { DEFAULT_GUARD, type GuardOptions, type Verdict } from "../api/guard";
+import { DEFAULT_GUARD, type GuardOptions, type SelfRepeat, type Verdict } from "../api/guard";
 import { NOTHING_SPENT, type Spending } from "../api/usage";
 import type { AssistantMessage, ChatRequest } from "../api/wire";
-import type { RuleLevels } from "../lint/rule";
-import type { Ending, Endpoint, ResultSource } from "./events";
+import type { StreamProblem } from "../stream/accumulator";
+import type { Ending, Endpoint, McpServer, Origin, ResultSource } from "./events";
+import type { FragmentLog } from "./fragments";
 
 export interface CallState {
   id: string;
   name: string;
   arguments: string;
+  /** Where the call stood while it streamed, which its fragments refer to. */
+  slot?: number;
+  /** Its index on the wire. */
+  index?: number;
+  /** The user changed its arguments, so its fragments no longer add up to them. */
+  edited?: boolean;
+  /** Names one run of a command or an MCP tool. */
+  executionId?: string;
+  /** Only a write has one. */
   idempotencyKey?: string;
+  /** When its tool started, for as long as it runs. */
+  runningSince?: number;
+  /** How long its tool ran. */
+  milliseconds?: number;
   result?: { content: string; source: ResultSource };
+  /** The same call was made in a recent round and gave another result, which is progress. */
+  previous?: { round: number; content: string };
+}
+
+export interface FailedAttempt {
+  failure: Failure;
+  requestId?: string;
 }
 
 export interface Round {
@@ -24,12 +45,27 @@ export interface Round {
   reasoning: string;
   content: string;
   calls: readonly CallState[];
+  /** Of the latest attempt. Read it with `fragmentsOf`. */
+  fragments?: FragmentLog;
   message?: AssistantMessage;
+  finishReason?: string | null;
   spending?: Spending;
+  /** The size of the conversation once this reply is in it. */
+  contextTokens?: number;
   requestId?: string;
   /** Oddities of a reply that was usable all the same. */
+  problems: readonly StreamProblem[];
+  /** The messages of `problems`. */
   notes: readonly string[];
+  /** The attempts that gave no usable reply, oldest first. */
+  attempts: readonly FailedAttempt[];
+  /** The length of `attempts`. */
   failedAttempts: number;
+  selfRepeat?: SelfRepeat;
+  /** Present if the answer was checked against a `json_schema`. Without a `problem`, it fits. */
+  output?: { problem?: string };
+  /** The user changed the reply. */
+  edited?: boolean;
   verdict?: Verdict;
 }
 
@@ -42,27 +78,42 @@ export interface UserTurn {
 
 export type Entry = Round | UserTurn;
 
-export interface Timeline {
+/** A write that was started. It stays on record when the round that made it is dropped. */
+export interface Write {
+  idempotencyKey: string;
+  executionId?: string;
+  name: string;
+  round: number;
+  callId: string;
+  /** Absent while what it did is not known. */
+  result?: string;
+}
+
+export interface Timeline extends Origin {
   id: string;
-  title: string;
-  folder?: string;
   endpoint: Endpoint;
   /** As the session began, `lens` included. */
   request: ChatRequest;
   guard: GuardOptions;
-  rules?: RuleLevels;
+  servers: readonly McpServer[];
   entries: readonly Entry[];
-  /** The number of whole replies. */
+  /** The number of whole replies among the entries. */
   rounds: number;
+  /** Of every request, also those of rounds that an edit has dropped. */
   total: Spending;
-  /** What the budgets count: since the last user turn, or since the user went on past one. */
+  /** What the budgets count: since the last user turn or edit, or since the user went on past one. */
   budgeted: { rounds: number; spending: Spending; milliseconds: number; writes: number };
+  /** Oldest first. */
+  writes: readonly Write[];
+  holdWrites: boolean;
   /** The entry from which repeats are counted. At 0, the request's own history counts too. */
   repeatsFrom: number;
   verdict?: Verdict;
+  /** The request will be sent again `at` this time. */
   retry?: { failure: Failure; at: number };
   /** Absent while the session runs. */
   ending?: Ending;
+  startedAt: number;
   lastEventAt: number;
 }
 
@@ -74,15 +125,23 @@ export const EMPTY_TIMELINE: Timeline = {
   endpoint: { baseUrl: "", simulated: false },
   request: { model: "", messages: [] },
   guard: DEFAULT_GUARD,
+  servers: [],
   entries: [],
   rounds: 0,
   total: NOTHING_SPENT,
   budgeted: FRESH_BUDGET,
+  writes: [],
+  holdWrites: false,
   repeatsFrom: 0,
+  startedAt: 0,
   lastEventAt: 0,
 };
 
 export function lastRound({ entries }: Timeline): Round | undefined {
   const last = entries.at(-1);
   return last?.kind === "round" ? last : undefined;
+}
+
+export function isRound(entry: Entry): entry is Round {
+  return entry.kind === "round";
 }
