@@ -11,19 +11,31 @@ const GRAMMARS = [
 ];
 const dist = path.join(__dirname, "dist");
 const shared = { absWorkingDir: __dirname, bundle: true, minify: true, logLevel: "warning" };
+// jsonc-parser's `main` is a UMD build whose requires a bundler cannot follow.
+const forNode = { ...shared, outdir: dist, platform: "node", target: "node20", mainFields: ["module", "main"] };
 
 fs.rmSync(dist, { recursive: true, force: true });
+fs.mkdirSync(dist);
 
-esbuild.buildSync({
-  ...shared,
+// Each `await import()` becomes a file that is loaded only when it is needed, and the programs share those files.
+// esbuild splits only ES modules, and VS Code 1.95 loads only CommonJS, so the pieces are converted afterwards.
+const { outputFiles } = esbuild.buildSync({
+  ...forNode,
   entryPoints: { extension: "src/extension/main.ts", server: "src/server/main.ts", cli: "src/cli/main.ts" },
-  outdir: dist,
-  platform: "node",
-  target: "node20",
   external: ["vscode"],
-  // jsonc-parser's `main` is a UMD build whose requires a bundler cannot follow.
-  mainFields: ["module", "main"],
+  format: "esm",
+  splitting: true,
+  write: false,
 });
+for (const { path: file, text } of outputFiles) {
+  const { code } = esbuild.transformSync(text, { format: "cjs", platform: "node", minify: true });
+  // Only our own pieces. tree-sitter imports "module" in a scope where `require` is its own variable.
+  const loadable = code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "Promise.resolve().then(()=>require($1))");
+  fs.writeFileSync(file, loadable, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+}
+
+// Not minified, since it shows in its users' stack traces.
+esbuild.buildSync({ ...forNode, entryPoints: ["src/index.ts"], minify: false });
 
 esbuild.buildSync({
   ...shared,
