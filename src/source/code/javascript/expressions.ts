@@ -1,15 +1,15 @@
 /** Lowers the expressions of JavaScript and TypeScript. Common nodes spell out their span, since a spread is several times slower. */
 import type { Node } from "@vscode/tree-sitter-wasm";
 import { exactNumber } from "../../../api/json";
-import { checkNesting } from "../../limits";
 import type { Span } from "../../origin";
-import type { Expression, Item, Member, Pattern, Statement } from "../syntax";
+import { Lowering, assignment, damaged, hasOwnError, literal, operatorOf, partsOf, spanOf, unary } from "../nodes";
+import type { Expression, Member, Pattern, Statement } from "../syntax";
 import { lowerClass, lowerFunction } from "./definitions";
-import { hasOwnError, literal, partsOf, spanOf } from "./nodes";
 import { lowerPattern } from "./patterns";
 import { unescape } from "./strings";
 
 const LOGICAL: Record<string, "nullish" | "or" | "and" | undefined> = { "??": "nullish", "||": "or", "&&": "and" };
+const SAME_MEANING: Record<string, string | undefined> = { "===": "==", "!==": "!=", "!": "not" };
 const TYPE_NODES = new Set([
   "type_arguments",
   "type_annotation",
@@ -19,53 +19,30 @@ const TYPE_NODES = new Set([
   "regex",
 ]);
 
-export class ExpressionLowering {
-  /** Set while in or just before a statement with a syntax error, where a stray bracket may have ended a literal early. */
-  nearError = false;
-  private depth = 0;
-
+export class ExpressionLowering extends Lowering {
   constructor(
-    private readonly text: string,
+    text: string,
     readonly lowerBody: (body: Node) => Statement[],
-  ) {}
-
-  nested<T>(lower: () => T): T {
-    checkNesting(++this.depth);
-    const lowered = lower();
-    this.depth--;
-    return lowered;
-  }
-
-  expression(node: Node | null, parent: Node): Expression {
-    return node ? this.nested(() => this.lower(node)) : { ...spanOf(parent), kind: "damaged" };
-  }
-
-  field(node: Node, name: string): Expression {
-    return this.expression(node.childForFieldName(name), node);
+  ) {
+    super(text);
   }
 
   pattern(node: Node | null, parent: Node): Pattern {
     return lowerPattern(this, node, parent);
   }
 
-  private lower(node: Node): Expression {
+  protected lower(node: Node): Expression {
     const span = spanOf(node);
     const { start, end } = span;
     const { type } = node;
     if (type === "object")
-      return {
-        start,
-        end,
-        kind: "object",
-        members: partsOf(node).map((part) => this.member(part)),
-        damaged: node.hasError || (this.nearError && mayBeCut(node)),
-      };
+      return this.object(node, partsOf(node).map((part) => this.member(part)));
     if (type === "array")
       return { start, end, kind: "list", items: this.items(node, this.nearError), damaged: node.hasError };
     if (type === "class") return lowerClass(this, node);
     if (type === "arrow_function" || type === "function_expression" || type === "generator_function")
       return lowerFunction(this, node);
-    if (hasOwnError(node)) return { start, end, kind: "damaged" };
+    if (hasOwnError(node)) return damaged(node);
 
     switch (type) {
       case "string":
@@ -94,9 +71,9 @@ export class ExpressionLowering {
       case "non_null_expression":
       case "parenthesized_expression":
       case "computed_property_name":
-        return this.expression(partsOf(node)[0] ?? null, node);
+        return this.expression(partsOf(node)[0], node);
       case "type_assertion":
-        return this.expression(partsOf(node).at(-1) ?? null, node);
+        return this.expression(partsOf(node).at(-1), node);
       case "member_expression":
       case "subscript_expression":
         return {
@@ -123,27 +100,17 @@ export class ExpressionLowering {
       case "unary_expression":
         return this.unary(node, span);
       case "assignment_expression":
-        return {
-          start,
-          end,
-          kind: "assign",
-          target: this.pattern(node.childForFieldName("left"), node),
-          value: this.field(node, "right"),
-        };
+        return assignment(span, this.pattern(node.childForFieldName("left"), node), this.field(node, "right"));
       case "augmented_assignment_expression":
       case "update_expression":
         return this.update(node, span);
       case "await_expression":
-        return { start, end, kind: "await", value: this.expression(partsOf(node)[0] ?? null, node) };
+        return { start, end, kind: "await", value: this.expression(partsOf(node)[0], node) };
       case "yield_expression":
-        return { start, end, kind: "await", value: this.other(node, true) };
+        return { start, end, kind: "await", yields: true, value: node.namedChildCount > 0 ? this.expression(partsOf(node)[0], node) : literal(span, undefined) };
       default:
         return this.other(node, true);
     }
-  }
-
-  private source({ start, end }: Span): string {
-    return this.text.slice(start, end);
   }
 
   private other(node: Node, keeps: boolean): Expression {
@@ -155,30 +122,6 @@ export class ExpressionLowering {
       parts: parts.map((part) => this.expression(part, node)),
       keeps,
     };
-  }
-
-  /** Wherever an error may have swallowed an item, there is a spread of something unknown. */
-  private items(node: Node, mayGoOn: boolean): Item[] {
-    const gapAt = (offset: number): Item => ({
-      start: offset,
-      end: offset,
-      spread: true,
-      value: { start: offset, end: offset, kind: "damaged" },
-    });
-    const items = partsOf(node).flatMap((part, index, parts): Item[] => {
-      // A name just before an error may be the start of another.
-      const endsAtError = part.type === "identifier" && (parts[index + 1]?.isError ?? hasOwnError(node));
-      if (endsAtError) return [{ ...spanOf(part), spread: true, value: { ...spanOf(part), kind: "damaged" } }];
-      const spread = part.type === "spread_element";
-      const item = {
-        start: part.startIndex,
-        end: part.endIndex,
-        spread,
-        value: this.expression(spread ? (partsOf(part)[0] ?? null) : part, part),
-      };
-      return part.hasError || part.isMissing ? [item, gapAt(item.end)] : [item];
-    });
-    return mayGoOn || hasOwnError(node) ? [...items, gapAt(node.endIndex)] : items;
   }
 
   private member(node: Node): Member {
@@ -198,7 +141,7 @@ export class ExpressionLowering {
       case "method_definition":
         return { start, end, key: this.field(node, "name"), value: lowerFunction(this, node) };
       case "spread_element":
-        return { start, end, value: this.expression(partsOf(node)[0] ?? null, node) };
+        return { start, end, value: this.expression(partsOf(node)[0], node) };
       default:
         return { start, end, value: { start, end, kind: "damaged" } };
     }
@@ -211,7 +154,7 @@ export class ExpressionLowering {
     for (const hole of partsOf(node).filter((part) => part.type === "template_substitution")) {
       addText(hole.startIndex);
       parts.push(
-        hasOwnError(hole) ? { ...spanOf(hole), kind: "damaged" } : this.expression(partsOf(hole)[0] ?? null, hole),
+        hasOwnError(hole) ? { ...spanOf(hole), kind: "damaged" } : this.expression(partsOf(hole)[0], hole),
       );
       from = hole.endIndex;
     }
@@ -237,8 +180,8 @@ export class ExpressionLowering {
 
   private binary(node: Node, span: Span): Expression {
     const { start, end } = span;
-    const operatorOf = (of: Node) => of.childForFieldName("operator")?.type ?? "";
-    const operator = LOGICAL[operatorOf(node)];
+    const written = operatorOf(node);
+    const operator = LOGICAL[written];
     if (operator)
       return {
         start,
@@ -248,55 +191,27 @@ export class ExpressionLowering {
         left: this.field(node, "left"),
         right: this.field(node, "right"),
       };
-    if (operatorOf(node) !== "+") return this.other(node, false);
-    // A long prompt is often hundreds of strings joined by "+". Flattened, they do not count as nesting.
-    const parts: Expression[] = [];
-    let left: Node | null = node;
-    for (
-      ;
-      left?.type === "binary_expression" && operatorOf(left) === "+" && !hasOwnError(left);
-      left = left.childForFieldName("left")
-    ) {
-      parts.push(this.field(left, "right"));
-    }
-    return { start, end, kind: "concat", parts: [this.expression(left, node), ...parts.reverse()] };
+    if (written === "+") return this.sum(node);
+    const operands = [this.field(node, "left"), this.field(node, "right")];
+    return { start, end, kind: "operation", operator: SAME_MEANING[written] ?? written, operands };
   }
 
   private unary(node: Node, span: Span): Expression {
-    const { start, end } = span;
-    const operator = node.childForFieldName("operator")?.type;
+    const operator = operatorOf(node);
     const operand = this.field(node, "argument");
-    if (operator === "delete") return { start, end, kind: "delete", target: operand };
-    const isNegativeNumber =
-      operator === "-" &&
-      operand.kind === "literal" &&
-      (typeof operand.value === "number" || typeof operand.value === "bigint");
-    return isNegativeNumber
-      ? literal(span, exactNumber(`-${String(operand.value)}`))
-      : { start, end, kind: "other", parts: [operand], keeps: false };
+    if (operator === "delete") return { ...span, kind: "delete", target: operand };
+    return unary(span, SAME_MEANING[operator] ?? operator, operand);
   }
 
-  /** `a += b` and `a++` are assignments of a value computed from `a`. */
   private update(node: Node, span: Span): Expression {
-    const { start, end } = span;
-    const left = this.field(node, node.type === "update_expression" ? "argument" : "left");
-    const right = node.type === "update_expression" ? undefined : this.field(node, "right");
-    const sign = node.childForFieldName("operator")?.type.slice(0, -1) ?? "";
+    const isStep = node.type === "update_expression";
+    const left = this.field(node, isStep ? "argument" : "left");
+    const right = isStep ? literal(span, 1) : this.field(node, "right");
+    const target: Pattern = { kind: "target", target: left };
+    const sign = operatorOf(node).slice(0, -1);
     const operator = LOGICAL[sign];
-    const value: Expression =
-      right && operator
-        ? { start, end, kind: "logical", operator, left, right }
-        : { start, end, kind: "other", parts: right ? [right] : [], keeps: false };
-    return { start, end, kind: "assign", target: { kind: "target", target: left }, value };
+    return operator
+      ? assignment(span, target, { ...span, kind: "logical", operator, left, right })
+      : { ...assignment(span, target, right), operator: sign };
   }
-}
-
-/** Near an error, an object is known to be whole only if a list holds it and goes on with another object, or ends. */
-function mayBeCut(object: Node): boolean {
-  let holder = object.parent;
-  while (holder?.type === "pair") holder = holder.parent?.parent ?? null;
-  if (holder?.type !== "array") return true;
-  let next = object.nextNamedSibling;
-  while (next?.type === "comment") next = next.nextNamedSibling;
-  return next !== null && next.type !== "object" && next.type !== "pair";
 }

@@ -1,8 +1,8 @@
 /** Lowers what values are bound to: names, members, parameters and destructuring. */
 import type { Node } from "@vscode/tree-sitter-wasm";
+import { literal, partsOf, spanOf } from "../nodes";
 import type { Expression, Pattern } from "../syntax";
 import type { ExpressionLowering } from "./expressions";
-import { literal, partsOf, spanOf } from "./nodes";
 
 export function lowerPattern(expressions: ExpressionLowering, node: Node | null, parent: Node): Pattern {
   if (!node) return { kind: "target", target: expressions.expression(null, parent) };
@@ -17,7 +17,7 @@ export function lowerPattern(expressions: ExpressionLowering, node: Node | null,
     case "object_assignment_pattern":
       return { kind: "default", pattern: inner("left"), value: expressions.field(node, "right") };
     case "rest_pattern":
-      return expressions.pattern(partsOf(node)[0] ?? null, node);
+      return { kind: "rest", pattern: expressions.pattern(partsOf(node)[0] ?? null, node) };
     case "array_pattern":
       // Holes shift positions, so no part is tied to an index.
       return {

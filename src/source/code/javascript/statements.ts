@@ -1,9 +1,9 @@
 /** Lowers the statements of JavaScript and TypeScript. */
 import type { Node } from "@vscode/tree-sitter-wasm";
-import type { Expression, Statement } from "../syntax";
+import { blockOf, damaged, hasOwnError, nameOf, partsOf, spanOf, statementOf } from "../nodes";
+import type { Arm, Expression, ImportedName, Statement } from "../syntax";
 import { lowerClass, lowerEnum, lowerFunction } from "./definitions";
 import { ExpressionLowering } from "./expressions";
-import { hasOwnError, partsOf, spanOf } from "./nodes";
 
 const WITHOUT_VALUES = new Set([
   "interface_declaration",
@@ -16,7 +16,7 @@ const WITHOUT_VALUES = new Set([
 
 export function lowerProgram(root: Node, text: string): Statement[] {
   // If nothing could be recovered, the root itself is the error, and its children are loose pieces.
-  if (root.isError) return [damaged(root)];
+  if (root.isError) return [unreadable(root)];
   return new StatementLowering(text).body(root);
 }
 
@@ -38,32 +38,37 @@ class StatementLowering {
         // Without semicolons, the one that guards the next line counts as this statement's.
         const sharesLine = node.endPosition.row === partsOf(node)[0]?.endPosition.row;
         only.value.statement = { start: node.startIndex, end: sharesLine ? node.endIndex : only.value.end };
+        Object.assign(only, only.value.statement);
       }
       return lowered;
     });
   }
 
-  private statement(node: Node | null): Statement {
-    return { kind: "block", body: node ? this.expressions.nested(() => this.statements(node)) : [] };
+  /** What is absent is an empty block at the end of its owner. */
+  private statement(node: Node | null | undefined, owner: Node): Statement {
+    if (!node) return blockOf({ start: owner.endIndex, end: owner.endIndex }, []);
+    return blockOf(spanOf(node), this.expressions.nested(() => this.statements(node)));
   }
 
   private statements(node: Node): Statement[] {
-    if (node.isError) return [damaged(node)];
+    if (node.isError) return [unreadable(node)];
     const strayErrors =
       node.type !== "statement_block" && hasOwnError(node) ? partsOf(node).filter((part) => part.isError) : [];
-    return [...this.lower(node), ...strayErrors.map(damaged)];
+    return [...this.lower(node), ...strayErrors.map(unreadable)];
   }
 
   private lower(node: Node): Statement[] {
     const { expressions } = this;
     const child = (name: string) => node.childForFieldName(name);
+    const span = spanOf(node);
+    const { start, end } = span;
     switch (node.type) {
       case "expression_statement":
         return partsOf(node).flatMap((part) => (part.isError ? [] : this.lower(part)));
       case "lexical_declaration":
       case "variable_declaration":
         return partsOf(node).flatMap((declarator) =>
-          declarator.isError ? [] : this.declaration(declarator, node.firstChild?.type),
+          declarator.isError ? [] : this.declaration(declarator, node),
         );
       case "function_declaration":
       case "generator_function_declaration":
@@ -74,78 +79,91 @@ class StatementLowering {
       case "enum_declaration":
         return this.named(node, lowerEnum(expressions, node));
       case "import_statement":
-        return [{ kind: "import", source: child("source")?.text.slice(1, -1) ?? "" }];
-      case "export_statement": {
-        const exported = child("declaration") ?? child("value");
-        return exported ? this.statements(exported) : [];
-      }
+        return [{ start, end, kind: "import", source: child("source")?.text.slice(1, -1) ?? "", names: importedNames(node) }];
+      case "export_statement":
+        return this.exported(node);
       case "statement_block":
-        return [{ kind: "block", body: this.body(node) }];
+        return [blockOf(span, this.body(node))];
       case "internal_module":
       case "module":
-        return [this.statement(child("body"))];
+        return [this.statement(child("body"), node)];
       case "labeled_statement":
       case "with_statement":
-        return [{ kind: "attempt", body: this.statement(child("body")) }];
+        return [{ start, end, kind: "attempt", body: this.statement(child("body"), node), label: child("label")?.text }];
       case "if_statement":
-        return this.ifChain(node);
+        return [this.ifChain(node)];
       case "switch_statement":
-        return [this.evaluate(child("value")), ...partsOf(child("body")).map((arm) => this.switchArm(arm))];
+        return [statementOf(expressions.field(node, "value")), ...partsOf(child("body")).map((arm) => this.switchArm(arm))];
       case "try_statement":
-        return this.tryCatch(node);
+        return [this.tryCatch(node)];
       case "for_in_statement": {
         const each = {
           pattern: expressions.pattern(child("left"), node),
           declares: child("kind") !== null,
           of: expressions.field(node, "right"),
         };
-        return [{ kind: "loop", each, body: this.statement(child("body")) }];
+        return [{ start, end, kind: "loop", each, body: this.statement(child("body"), node) }];
       }
       case "for_statement":
       case "while_statement":
-      case "do_statement": {
-        const initializer = child("initializer");
-        const body = [
-          this.evaluate(child("condition")),
-          this.evaluate(child("increment")),
-          this.statement(child("body")),
-        ];
-        return [
-          {
-            kind: "block",
-            body: [
-              ...(initializer ? this.statements(initializer) : []),
-              { kind: "loop", body: { kind: "block", body } },
-            ],
-          },
-        ];
-      }
+      case "do_statement":
+        return [this.loop(node)];
       case "return_statement":
       case "throw_statement": {
         const [value] = partsOf(node);
-        return [{ kind: "exit", how: "return", value: value && expressions.expression(value, node) }];
+        const how = node.type === "return_statement" ? "return" : "throw";
+        return [{ start, end, kind: "exit", how, value: value && expressions.expression(value, node) }];
       }
       case "break_statement":
-      case "continue_statement":
-        return [{ kind: "exit", how: "jump" }];
+      case "continue_statement": {
+        const how = node.type === "break_statement" ? "break" : "continue";
+        return [{ start, end, kind: "exit", how, label: child("label")?.text }];
+      }
       default:
-        return WITHOUT_VALUES.has(node.type) ? [] : [this.evaluate(node)];
+        return WITHOUT_VALUES.has(node.type) ? [] : [statementOf(expressions.expression(node, node))];
     }
   }
 
-  private evaluate(node: Node | null): Statement {
-    return node ? { kind: "expression", value: this.expressions.expression(node, node) } : { kind: "block", body: [] };
+  /** The default export is a constant under that reserved name. */
+  private exported(node: Node): Statement[] {
+    const declaration = node.childForFieldName("declaration");
+    if (declaration) return this.statements(declaration);
+    if (!node.childForFieldName("value")) return [];
+    const target: Expression = { start: node.startIndex, end: node.startIndex, kind: "name", name: "default" };
+    return [constant(node, target, this.expressions.field(node, "value"))];
   }
 
-  private declaration(declarator: Node, keyword: string | undefined): Statement {
+  private loop(node: Node): Statement {
+    const optional = (name: string) => {
+      const part = node.childForFieldName(name);
+      const inner = part?.type === "expression_statement" ? partsOf(part)[0] : part;
+      return inner?.isNamed && inner.type !== "empty_statement" ? this.expressions.expression(inner, node) : undefined;
+    };
+    const initializer = node.childForFieldName("initializer");
+    const before = initializer ? this.statements(initializer) : [];
+    const loop: Statement = {
+      ...spanOf(node),
+      kind: "loop",
+      test: optional("condition"),
+      testsLast: node.type === "do_statement",
+      update: optional("increment"),
+      body: this.statement(node.childForFieldName("body"), node),
+    };
+    return before.length > 0 ? blockOf(loop, [...before, loop]) : loop;
+  }
+
+  private declaration(declarator: Node, statement: Node): Statement {
+    const keyword = statement.firstChild?.type;
     const pattern = this.expressions.pattern(declarator.childForFieldName("name"), declarator);
     const written = declarator.childForFieldName("value");
     const value: Expression | undefined = hasOwnError(declarator)
-      ? { ...spanOf(declarator), kind: "damaged" }
+      ? damaged(declarator)
       : written
         ? this.expressions.expression(written, declarator)
         : undefined;
     return {
+      start: statement.startIndex,
+      end: statement.endIndex,
       kind: "declare",
       pattern,
       value,
@@ -156,55 +174,35 @@ class StatementLowering {
 
   private named(node: Node, value: Expression): Statement[] {
     const name = node.childForFieldName("name");
-    if (!name) return [{ kind: "expression", value }];
-    return [
-      {
-        kind: "declare",
-        pattern: { kind: "target", target: { ...spanOf(name), kind: "name", name: name.text } },
-        value,
-        constant: true,
-        scope: "block",
-      },
-    ];
+    return [name ? constant(node, nameOf(name), value) : statementOf(value)];
   }
 
   /** `else if` makes more arms, not more nesting. */
-  private ifChain(first: Node): Statement[] {
-    const arms: Statement[] = [];
-    const test = this.evaluate(first.childForFieldName("condition"));
-    let node: Node | null = first;
-    while (node?.type === "if_statement") {
-      const body = this.statement(node.childForFieldName("consequence"));
-      arms.push(
-        node === first ? body : { kind: "block", body: [this.evaluate(node.childForFieldName("condition")), body] },
-      );
-      node = partsOf(node.childForFieldName("alternative")).at(-1) ?? null;
+  private ifChain(first: Node): Statement {
+    const arms: Arm[] = [];
+    let node: Node | undefined = first;
+    for (; node?.type === "if_statement"; node = partsOf(node.childForFieldName("alternative")).at(-1)) {
+      arms.push({ test: this.expressions.field(node, "condition"), body: this.statement(node.childForFieldName("consequence"), node) });
     }
-    return [test, { kind: "branch", arms: [...arms, this.statement(node)] }];
+    return { ...spanOf(first), kind: "branch", arms: [...arms, { body: this.statement(node, first) }] };
   }
 
   /** With fall-through, any run of cases is possible. */
   private switchArm(arm: Node): Statement {
-    if (arm.isError) return damaged(arm);
+    if (arm.isError) return unreadable(arm);
     const label = arm.childForFieldName("value");
-    return {
-      kind: "attempt",
-      body: {
-        kind: "block",
-        body: this.body(
-          arm,
-          partsOf(arm).filter((part) => part.id !== label?.id),
-        ),
-      },
-    };
+    const body = this.body(arm, partsOf(arm).filter((part) => part.id !== label?.id));
+    return { ...spanOf(arm), kind: "attempt", body: blockOf(spanOf(arm), body) };
   }
 
-  private tryCatch(node: Node): Statement[] {
+  private tryCatch(node: Node): Statement {
+    const body = this.statement(node.childForFieldName("body"), node);
     const handler = node.childForFieldName("handler");
     const parameter = handler?.childForFieldName("parameter");
     const caught: Statement[] = parameter
       ? [
           {
+            ...spanOf(parameter),
             kind: "declare",
             pattern: this.expressions.pattern(parameter, node),
             value: { ...spanOf(parameter), kind: "other", parts: [], keeps: false },
@@ -213,17 +211,28 @@ class StatementLowering {
           },
         ]
       : [];
-    return [
-      { kind: "attempt", body: this.statement(node.childForFieldName("body")) },
-      {
-        kind: "attempt",
-        body: { kind: "block", body: [...caught, this.statement(handler?.childForFieldName("body") ?? null)] },
-      },
-      this.statement(node.childForFieldName("finalizer")?.childForFieldName("body") ?? null),
-    ];
+    const handlers = handler ? [blockOf(spanOf(handler), [...caught, this.statement(handler.childForFieldName("body"), node)])] : [];
+    const finalizer = node.childForFieldName("finalizer")?.childForFieldName("body");
+    return { ...spanOf(node), kind: "try", body, handlers, finalizer: finalizer ? this.statement(finalizer, node) : undefined };
   }
 }
 
-function damaged(node: Node): Statement {
-  return { kind: "expression", value: { ...spanOf(node), kind: "damaged" } };
+function constant(node: Node, target: Expression, value: Expression): Statement {
+  return { ...spanOf(node), kind: "declare", pattern: { kind: "target", target }, value, constant: true, scope: "block" };
+}
+
+function importedNames(statement: Node): ImportedName[] {
+  const clause = partsOf(statement).find(({ type }) => type === "import_clause");
+  return partsOf(clause ?? null).flatMap((part): ImportedName[] => {
+    if (part.type === "identifier") return [{ local: nameOf(part), imported: "default" }];
+    if (part.type === "namespace_import") return partsOf(part).map((name) => ({ local: nameOf(name) }));
+    return partsOf(part).flatMap((specifier) => {
+      const name = specifier.childForFieldName("name");
+      return name ? { local: nameOf(specifier.childForFieldName("alias") ?? name), imported: name.text } : [];
+    });
+  });
+}
+
+function unreadable(node: Node): Statement {
+  return statementOf(damaged(node));
 }
