@@ -56,9 +56,9 @@ export function analyze(text: string, options: AnalysisOptions = {}): Analysis {
   const { parser, config = NO_CONFIG, kimiFile, forced, exact = false } = options;
   checkSize(text.length, parser !== undefined);
   const around = { kimiFile, forced, defaultModel: config.defaultModel };
-  const reading = parser ? readCode(text, parser, around) : readJson(text, around, exact);
+  const reading = parser ? readCode(text, parser, around, options.readImport) : readJson(text, around, exact);
 
-  const offers = new FixOffers(text, reading, !parser);
+  const offers = new FixOffers(text, reading, parser?.language);
   const suppressions = new Suppressions(text, reading);
   // One constant can be part of many requests, and is reported once.
   const byOrigin = new Map<string, { problem: Problem; affected: Set<SourceRequest> }>();

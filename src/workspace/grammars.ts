@@ -32,7 +32,7 @@ export class Grammars {
   private async load(language: CodeLanguage): Promise<Parsers> {
     await (this.runtime ??= Parser.init({ locateFile: (file) => path.join(this.folder, file) }));
     const grammar = await Grammar.load(path.join(this.folder, `tree-sitter-${language}.wasm`));
-    const create = () => new CodeParser(new Parser().setLanguage(grammar));
+    const create = () => new CodeParser(new Parser().setLanguage(grammar), language);
     const spares: CodeParser[] = [];
     return { main: create(), forImport: (position) => (spares[position] ??= create()) };
   }

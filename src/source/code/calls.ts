@@ -116,7 +116,7 @@ export class Calls {
 
   private listMethod(call: Call): Value | undefined {
     const { receiver, method, syntax, args } = call;
-    if (method === "push") return this.push(call);
+    if (method === "push" || method === "append") return this.push(call);
     if (method === undefined || (receiver.kind !== "list" && receiver.kind !== "opaque")) return undefined;
     if (LIST_REARRANGERS.has(method)) return this.rearrange(call, method);
     if (receiver.kind !== "list") return undefined;

@@ -4,7 +4,7 @@ import type { Calls } from "./calls";
 import type { Heap } from "./heap";
 import { addUnknownKeys, markJoined, readMember, spreadItems, spreadMembers, writeMember } from "./members";
 import { ExpressionSite, type Scope } from "./scope";
-import type { Expression, ExpressionOf, Item, Pattern } from "./syntax";
+import { type Expression, type ExpressionOf, type Item, type Pattern, childrenOf } from "./syntax";
 import {
   type ListCell,
   type Slot,
@@ -61,7 +61,14 @@ export function evaluate(flow: Flow, expression: Expression): Value {
     case "logical":
       return evaluateLogical(flow, expression);
     case "assign": {
-      const value = evaluate(flow, expression.value);
+      const given = evaluate(flow, expression.value);
+      const value = expression.operator ? opaque(expression) : given;
+      if (expression.operator && expression.target.kind === "target") {
+        for (const part of [given, evaluate(flow, expression.target.target)]) {
+          markJoined(part);
+          heap.escape(part);
+        }
+      }
       const entry = expression.statement && statementEntry(flow, expression.statement, expression.value);
       bind(flow, expression.target, { value, span: expression.value, entry }, "assign");
       return value;
@@ -81,8 +88,20 @@ export function evaluate(flow: Flow, expression: Expression): Value {
     case "await": {
       const value = evaluate(flow, expression.value);
       heap.epoch++;
-      return value;
+      if (expression.yields) heap.escape(value);
+      return expression.yields ? opaque(expression) : value;
     }
+    case "class":
+      for (const { value } of expression.members) if (value) heap.escape(evaluate(flow, value));
+      return opaque(expression);
+    case "operation":
+    case "slice":
+    case "comprehension":
+      for (const part of childrenOf(expression)) {
+        const value = evaluate(flow, part);
+        if (expression.kind !== "operation") markJoined(value);
+      }
+      return opaque(expression);
     case "other":
       for (const part of expression.parts) {
         const value = evaluate(flow, part);
@@ -108,6 +127,7 @@ export function bind(flow: Flow, pattern: Pattern, slot: Slot, mode: "initialize
     const withDefault = value.kind === "opaque" ? perhaps(span, [value, evaluate(flow, pattern.value)]) : value;
     return bind(flow, pattern.pattern, { value: withDefault, span }, mode);
   }
+  if (pattern.kind === "rest") return bind(flow, pattern.pattern, slot, mode);
   if (pattern.kind === "parts") {
     markJoined(value);
     for (const part of pattern.parts) {
@@ -130,7 +150,8 @@ export function bind(flow: Flow, pattern: Pattern, slot: Slot, mode: "initialize
   if (target.kind === "name") {
     const variable = flow.variable(target);
     nameList(value, target.name);
-    if (mode === "initialize") return heap.initialize(variable, value);
+    if (mode === "initialize" || (variable.constant && variable.unit === heap.unit))
+      return heap.initialize(variable, value);
     variable.assignedAt.push(target.start);
     // Another function may go on with a list that is left in an outer variable.
     if (value.kind === "list" && variable.unit !== heap.unit) value.history.escapes = true;
@@ -281,6 +302,7 @@ function evaluateLogical(flow: Flow, expression: ExpressionOf<"logical">): Value
 function concatenate(span: Span, parts: Value[]): Value {
   const [first, second] = parts.map((part) => candidatesOf(part)[0]);
   const isText = [first, second].some((part) => part?.kind === "constant" && typeof part.value === "string");
+  parts.forEach(markJoined);
   if (!isText) return opaque(span);
   let text = "";
   for (const part of parts) {

@@ -150,6 +150,9 @@ class Pass implements Flow {
     const outer = this.scope;
     this.scope = new Scope(outer.unit, outer);
     for (const statement of body) {
+      if (statement.kind === "locals")
+        for (const { name, constant } of statement.names)
+          this.declare({ kind: "target", target: name }, this.scope.ofFunction, constant);
       if (statement.kind !== "declare") continue;
       this.declare(
         statement.pattern,
@@ -174,6 +177,8 @@ class Pass implements Flow {
         bind(this, statement.pattern, { value, span }, "initialize");
         return false;
       }
+      case "locals":
+        return false;
       case "import":
         this.imports.push(statement.source);
         return false;
@@ -183,8 +188,21 @@ class Pass implements Flow {
       case "block":
         return this.block(statement.body);
       case "branch":
-        this.either(statement.arms.map((arm) => () => this.execute(arm)));
+        for (const { test } of statement.arms) if (test) evaluate(this, test);
+        this.either(
+          statement.arms.map(
+            ({ body }) =>
+              () =>
+                this.execute(body),
+          ),
+        );
         return false;
+      case "try":
+        this.attempts++;
+        for (const part of [statement.body, ...statement.handlers]) this.perhapsRun(part);
+        this.attempts--;
+        if (statement.otherwise) this.perhapsRun(statement.otherwise);
+        return statement.finalizer ? this.execute(statement.finalizer) : false;
       case "attempt":
         this.attempts++;
         this.perhapsRun(statement.body);
@@ -195,7 +213,7 @@ class Pass implements Flow {
         return false;
       case "exit":
         if (statement.value) this.handOver(evaluate(this, statement.value));
-        return statement.how === "return";
+        return statement.how === "return" || statement.how === "throw";
     }
   }
 
@@ -222,8 +240,10 @@ class Pass implements Flow {
         if (each.declares) this.declareAndBind(each.pattern, value);
         else bind(this, each.pattern, { value, span: each.of }, "assign");
       }
+      for (const part of [loop.test, loop.update]) if (part) evaluate(this, part);
       this.perhapsRun(loop.body);
     });
+    if (loop.otherwise) this.perhapsRun(loop.otherwise);
     this.scope = outer;
   }
 }

@@ -58,6 +58,27 @@ export function lazyFunction(node: Node, lower: () => FunctionParts): Expression
   return { start: node.startIndex, end: node.endIndex, kind: "function", name, lower: () => (parts ??= lower()) };
 }
 
+/** Whether the subject equals one of the labels, as a `switch` or `match` asks. */
+export function equalsAny(subject: Expression, labels: [Expression, ...Expression[]]): Expression {
+  return labels
+    .map((label): Expression => ({
+      start: label.start,
+      end: label.end,
+      kind: "operation",
+      operator: "==",
+      operands: [subject, label],
+    }))
+    .reduce((left, right) => ({ start: left.start, end: right.end, kind: "logical", operator: "or", left, right }));
+}
+
+/** Evaluating it again does nothing, and gives the same. */
+export function isReference(expression: Expression): boolean {
+  return (
+    expression.kind === "name" ||
+    (expression.kind === "member" && expression.key.kind === "literal" && isReference(expression.object))
+  );
+}
+
 export abstract class Lowering {
   /** Set while in or just before a statement with a syntax error, where a stray bracket may have ended a literal early. */
   nearError = false;
@@ -111,7 +132,7 @@ export abstract class Lowering {
   protected sum(node: Node): Expression {
     const parts: Expression[] = [];
     let left: Node | null = node;
-    for (; left?.type === node.type && operatorOf(left) === "+" && !hasOwnError(left); ) {
+    for (; left?.type === node.type && operatorOf(left) === "+" && !hasOwnError(left);) {
       parts.push(this.field(left, "right"));
       left = left.childForFieldName("left");
     }

@@ -1,10 +1,14 @@
 import type { Parser, Point, Tree } from "@vscode/tree-sitter-wasm";
+import type { CodeLanguage } from "../languages";
 
 /** Keeps its last tree, so that the next keystroke or a trial fix only parses what has changed. */
 export class CodeParser {
   private last: { text: string; tree: Tree } | undefined;
 
-  constructor(private readonly parser: Parser) {}
+  constructor(
+    private readonly parser: Parser,
+    readonly language: CodeLanguage,
+  ) {}
 
   /** The tree is valid until the next call. */
   parse(text: string): Tree {

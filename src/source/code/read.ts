@@ -3,16 +3,19 @@ import type { Node } from "@vscode/tree-sitter-wasm";
 import type { Surroundings } from "../../lint/target";
 import { MAX_NESTING } from "../limits";
 import type { Span } from "../origin";
-import type { Reading, SyntaxFault } from "../reading";
+import type { ReadImport, Reading, SyntaxFault } from "../reading";
 import { evaluateProgram } from "./evaluate";
-import { spanOf } from "./javascript/nodes";
-import { lowerProgram } from "./javascript/statements";
+import { lowerProgram as lowerJavaScript } from "./javascript/statements";
+import { spanOf } from "./nodes";
 import type { CodeParser } from "./parser";
+import { lowerProgram as lowerPython } from "./python/statements";
 import { requestsOf } from "./requests";
 
-export function readCode(text: string, parser: CodeParser, around: Surroundings): Reading {
+export function readCode(text: string, parser: CodeParser, around: Surroundings, readImport?: ReadImport): Reading {
   const root = parser.parse(text).rootNode;
-  const requests = requestsOf(evaluateProgram(lowerProgram(root, text), text), text, around);
+  void readImport;
+  const program = parser.language === "python" ? lowerPython(root, text) : lowerJavaScript(root, text);
+  const requests = requestsOf(evaluateProgram(program, text), text, around);
   let comments: Span[] | undefined;
   // Only a fix needs them, and by then the parser may have moved on to another text.
   const findComments = () =>

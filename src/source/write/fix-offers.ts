@@ -1,12 +1,14 @@
 /** Which of a finding's fixes can be written into a text, and which of them is preferred. */
 import type { Fix } from "../../lint/edits";
 import type { Finding } from "../../lint/rule";
+import type { CodeLanguage } from "../languages";
 import type { Entry, Origin } from "../origin";
 import type { Reading, SourceRequest } from "../reading";
 import { Layout } from "./layout";
 import { type Canvas, type WrittenFix, writeFix } from "./write-fix";
 
 export class FixOffers {
+  private readonly isJson: boolean;
   private canvas: Canvas | undefined;
   private users: Map<Entry, SourceRequest[]> | undefined;
   /** The findings of one run share a fix, which is written once. */
@@ -15,8 +17,11 @@ export class FixOffers {
   constructor(
     private readonly text: string,
     private readonly reading: Reading,
-    private readonly isJson: boolean,
-  ) {}
+    /** Undefined for JSON. */
+    language: CodeLanguage | undefined,
+  ) {
+    this.isJson = language === undefined;
+  }
 
   /** `affected` are all the requests that have the finding at this origin. */
   of(finding: Finding, source: SourceRequest, affected: ReadonlySet<SourceRequest>): WrittenFix[] {

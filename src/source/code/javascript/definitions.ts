@@ -16,7 +16,12 @@ export function lowerFunction(expressions: ExpressionLowering, node: Node): Expr
       .filter((_, index) => /^(private|protected|public|readonly)\s/.test(written[index]?.text ?? ""))
       .flatMap(namesBoundBy)
       .map((name) => {
-        const target: Expression = { ...name, kind: "member", object: { ...name, name: "this" }, key: literal(name, name.name) };
+        const target: Expression = {
+          ...name,
+          kind: "member",
+          object: { ...name, name: "this" },
+          key: literal(name, name.name),
+        };
         return statementOf(assignment(name, { kind: "target", target }, name));
       });
     const self = node.type === "arrow_function" ? undefined : "this";

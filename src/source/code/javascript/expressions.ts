@@ -36,7 +36,10 @@ export class ExpressionLowering extends Lowering {
     const { start, end } = span;
     const { type } = node;
     if (type === "object")
-      return this.object(node, partsOf(node).map((part) => this.member(part)));
+      return this.object(
+        node,
+        partsOf(node).map((part) => this.member(part)),
+      );
     if (type === "array")
       return { start, end, kind: "list", items: this.items(node, this.nearError), damaged: node.hasError };
     if (type === "class") return lowerClass(this, node);
@@ -107,7 +110,13 @@ export class ExpressionLowering extends Lowering {
       case "await_expression":
         return { start, end, kind: "await", value: this.expression(partsOf(node)[0], node) };
       case "yield_expression":
-        return { start, end, kind: "await", yields: true, value: node.namedChildCount > 0 ? this.expression(partsOf(node)[0], node) : literal(span, undefined) };
+        return {
+          start,
+          end,
+          kind: "await",
+          yields: true,
+          value: node.namedChildCount > 0 ? this.expression(partsOf(node)[0], node) : literal(span, undefined),
+        };
       default:
         return this.other(node, true);
     }
@@ -153,9 +162,7 @@ export class ExpressionLowering extends Lowering {
     const addText = (to: number) => parts.push(literal({ start: from, end: to }, unescape(this.text.slice(from, to))));
     for (const hole of partsOf(node).filter((part) => part.type === "template_substitution")) {
       addText(hole.startIndex);
-      parts.push(
-        hasOwnError(hole) ? { ...spanOf(hole), kind: "damaged" } : this.expression(partsOf(hole)[0], hole),
-      );
+      parts.push(hasOwnError(hole) ? { ...spanOf(hole), kind: "damaged" } : this.expression(partsOf(hole)[0], hole));
       from = hole.endIndex;
     }
     addText(end - 1);

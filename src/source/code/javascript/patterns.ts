@@ -18,12 +18,15 @@ export function lowerPattern(expressions: ExpressionLowering, node: Node | null,
       return { kind: "default", pattern: inner("left"), value: expressions.field(node, "right") };
     case "rest_pattern":
       return { kind: "rest", pattern: expressions.pattern(partsOf(node)[0] ?? null, node) };
-    case "array_pattern":
-      // Holes shift positions, so no part is tied to an index.
-      return {
-        kind: "parts",
-        parts: partsOf(node).map((part) => ({ pattern: expressions.nested(() => expressions.pattern(part, node)) })),
-      };
+    case "array_pattern": {
+      // Holes shift positions, and then no part is tied to an index.
+      const hasHoles = /[[,]\s*,|\/[/*]/.test(node.text);
+      const parts = partsOf(node).map((part, index) => ({
+        key: hasHoles || part.type === "rest_pattern" ? undefined : literal(spanOf(part), index),
+        pattern: expressions.nested(() => expressions.pattern(part, node)),
+      }));
+      return { kind: "parts", parts };
+    }
     case "object_pattern":
       return {
         kind: "parts",

@@ -1,9 +1,10 @@
 /** Lowers the statements of JavaScript and TypeScript. */
 import type { Node } from "@vscode/tree-sitter-wasm";
-import { blockOf, damaged, hasOwnError, nameOf, partsOf, spanOf, statementOf } from "../nodes";
+import { blockOf, damaged, hasOwnError, isReference, nameOf, partsOf, spanOf, statementOf } from "../nodes";
 import type { Arm, Expression, ImportedName, Statement } from "../syntax";
 import { lowerClass, lowerEnum, lowerFunction } from "./definitions";
 import { ExpressionLowering } from "./expressions";
+import { armsOf } from "./switch";
 
 const WITHOUT_VALUES = new Set([
   "interface_declaration",
@@ -47,7 +48,10 @@ class StatementLowering {
   /** What is absent is an empty block at the end of its owner. */
   private statement(node: Node | null | undefined, owner: Node): Statement {
     if (!node) return blockOf({ start: owner.endIndex, end: owner.endIndex }, []);
-    return blockOf(spanOf(node), this.expressions.nested(() => this.statements(node)));
+    return blockOf(
+      spanOf(node),
+      this.expressions.nested(() => this.statements(node)),
+    );
   }
 
   private statements(node: Node): Statement[] {
@@ -67,9 +71,7 @@ class StatementLowering {
         return partsOf(node).flatMap((part) => (part.isError ? [] : this.lower(part)));
       case "lexical_declaration":
       case "variable_declaration":
-        return partsOf(node).flatMap((declarator) =>
-          declarator.isError ? [] : this.declaration(declarator, node),
-        );
+        return partsOf(node).flatMap((declarator) => (declarator.isError ? [] : this.declaration(declarator, node)));
       case "function_declaration":
       case "generator_function_declaration":
         return this.named(node, lowerFunction(expressions, node));
@@ -79,7 +81,9 @@ class StatementLowering {
       case "enum_declaration":
         return this.named(node, lowerEnum(expressions, node));
       case "import_statement":
-        return [{ start, end, kind: "import", source: child("source")?.text.slice(1, -1) ?? "", names: importedNames(node) }];
+        return [
+          { start, end, kind: "import", source: child("source")?.text.slice(1, -1) ?? "", names: importedNames(node) },
+        ];
       case "export_statement":
         return this.exported(node);
       case "statement_block":
@@ -89,11 +93,13 @@ class StatementLowering {
         return [this.statement(child("body"), node)];
       case "labeled_statement":
       case "with_statement":
-        return [{ start, end, kind: "attempt", body: this.statement(child("body"), node), label: child("label")?.text }];
+        return [
+          { start, end, kind: "attempt", body: this.statement(child("body"), node), label: child("label")?.text },
+        ];
       case "if_statement":
         return [this.ifChain(node)];
       case "switch_statement":
-        return [statementOf(expressions.field(node, "value")), ...partsOf(child("body")).map((arm) => this.switchArm(arm))];
+        return this.switchCases(node);
       case "try_statement":
         return [this.tryCatch(node)];
       case "for_in_statement": {
@@ -182,17 +188,36 @@ class StatementLowering {
     const arms: Arm[] = [];
     let node: Node | undefined = first;
     for (; node?.type === "if_statement"; node = partsOf(node.childForFieldName("alternative")).at(-1)) {
-      arms.push({ test: this.expressions.field(node, "condition"), body: this.statement(node.childForFieldName("consequence"), node) });
+      arms.push({
+        test: this.expressions.field(node, "condition"),
+        body: this.statement(node.childForFieldName("consequence"), node),
+      });
     }
     return { ...spanOf(first), kind: "branch", arms: [...arms, { body: this.statement(node, first) }] };
   }
 
-  /** With fall-through, any run of cases is possible. */
-  private switchArm(arm: Node): Statement {
-    if (arm.isError) return unreadable(arm);
-    const label = arm.childForFieldName("value");
-    const body = this.body(arm, partsOf(arm).filter((part) => part.id !== label?.id));
-    return { ...spanOf(arm), kind: "attempt", body: blockOf(spanOf(arm), body) };
+  /** Without fall-through it is a branch. With it, any run of cases is possible. */
+  private switchCases(node: Node): Statement[] {
+    const subject = this.expressions.field(node, "value");
+    const cases = partsOf(node.childForFieldName("body")).map((arm) => {
+      const label = arm.childForFieldName("value");
+      const parts = partsOf(arm).filter((part) => part.id !== label?.id);
+      const body = arm.isError ? [unreadable(arm)] : this.body(arm, parts);
+      return { ...spanOf(arm), label: label ? this.expressions.expression(label, arm) : undefined, body };
+    });
+    const arms = isReference(subject) && !node.hasError ? armsOf(subject, cases) : undefined;
+    if (!arms)
+      return [
+        statementOf(subject),
+        ...cases.map(({ start, end, body }): Statement => ({
+          start,
+          end,
+          kind: "attempt",
+          body: blockOf({ start, end }, body),
+        })),
+      ];
+    if (arms.at(-1)?.test || arms.length === 0) arms.push({ body: this.statement(undefined, node) });
+    return [{ ...spanOf(node), kind: "branch", arms }];
   }
 
   private tryCatch(node: Node): Statement {
@@ -211,14 +236,29 @@ class StatementLowering {
           },
         ]
       : [];
-    const handlers = handler ? [blockOf(spanOf(handler), [...caught, this.statement(handler.childForFieldName("body"), node)])] : [];
+    const handlers = handler
+      ? [blockOf(spanOf(handler), [...caught, this.statement(handler.childForFieldName("body"), node)])]
+      : [];
     const finalizer = node.childForFieldName("finalizer")?.childForFieldName("body");
-    return { ...spanOf(node), kind: "try", body, handlers, finalizer: finalizer ? this.statement(finalizer, node) : undefined };
+    return {
+      ...spanOf(node),
+      kind: "try",
+      body,
+      handlers,
+      finalizer: finalizer ? this.statement(finalizer, node) : undefined,
+    };
   }
 }
 
 function constant(node: Node, target: Expression, value: Expression): Statement {
-  return { ...spanOf(node), kind: "declare", pattern: { kind: "target", target }, value, constant: true, scope: "block" };
+  return {
+    ...spanOf(node),
+    kind: "declare",
+    pattern: { kind: "target", target },
+    value,
+    constant: true,
+    scope: "block",
+  };
 }
 
 function importedNames(statement: Node): ImportedName[] {

@@ -35,7 +35,10 @@ export function lowerFunction(expressions: ExpressionLowering, node: Node, hasSe
       block?.type === "block"
         ? expressions.lowerBody(block)
         : [{ ...spanOf(block ?? node), kind: "exit", how: "return", value: expressions.expression(block, node) }];
-    const opening = bindings.opening((block ?? node).startIndex, expressions.text.slice(node.startIndex, node.endIndex));
+    const opening = bindings.opening(
+      (block ?? node).startIndex,
+      expressions.text.slice(node.startIndex, node.endIndex),
+    );
     return { self, parameters: parameters.slice(self === undefined ? 0 : 1), body: [opening, ...body] };
   });
 }
@@ -81,7 +84,8 @@ function classMember(expressions: ExpressionLowering, node: Node): ClassMember[]
     const value = expressions.nested(() => lowerDefinition(expressions, node, true));
     const name = definitionIn(node).childForFieldName("name")?.text;
     const isGetter = decoratorsOf(node).some((text) => GETTER.test(text));
-    const role = value.kind === "class" ? "field" : name === "__init__" ? "constructor" : isGetter ? "getter" : "method";
+    const role =
+      value.kind === "class" ? "field" : name === "__init__" ? "constructor" : isGetter ? "getter" : "method";
     return [{ ...span, role, name, value }];
   }
   const [only] = partsOf(node);
@@ -90,7 +94,14 @@ function classMember(expressions: ExpressionLowering, node: Node): ClassMember[]
   if (left?.type === "identifier") {
     const right = only.childForFieldName("right");
     expressions.nearError = node.hasError;
-    return [{ ...span, role: "field", name: nameOf(left).name, value: right ? expressions.expression(right, only) : undefined }];
+    return [
+      {
+        ...span,
+        role: "field",
+        name: nameOf(left).name,
+        value: right ? expressions.expression(right, only) : undefined,
+      },
+    ];
   }
   // Any other statement of a class body is read as if it were a method that nothing calls.
   const value = lazyFunction(node, () => {

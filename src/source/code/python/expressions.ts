@@ -2,8 +2,27 @@
 import type { Node } from "@vscode/tree-sitter-wasm";
 import { exactNumber } from "../../../api/json";
 import type { Span } from "../../origin";
-import { Lowering, assignment, damaged, hasOwnError, literal, nameOf, operatorOf, partsOf, spanOf, unary } from "../nodes";
-import { type Clause, type Expression, type Item, type Member, type Pattern, type Statement, dottedPath } from "../syntax";
+import {
+  Lowering,
+  assignment,
+  damaged,
+  hasOwnError,
+  literal,
+  nameOf,
+  operatorOf,
+  partsOf,
+  spanOf,
+  unary,
+} from "../nodes";
+import {
+  type Clause,
+  type Expression,
+  type Item,
+  type Member,
+  type Pattern,
+  type Statement,
+  dottedPath,
+} from "../syntax";
 import { Bindings } from "./bindings";
 import { lowerFunction } from "./definitions";
 import { unescape } from "./strings";
@@ -103,7 +122,14 @@ export class ExpressionLowering extends Lowering {
       }
       case "boolean_operator": {
         const operator = operatorOf(node) === "and" ? "and" : "or";
-        return { start, end, kind: "logical", operator, left: this.field(node, "left"), right: this.field(node, "right") };
+        return {
+          start,
+          end,
+          kind: "logical",
+          operator,
+          left: this.field(node, "left"),
+          right: this.field(node, "right"),
+        };
       }
       case "not_operator":
       case "unary_operator":
@@ -111,7 +137,13 @@ export class ExpressionLowering extends Lowering {
       case "binary_operator": {
         const operator = operatorOf(node);
         if (operator === "+") return this.sum(node);
-        return { start, end, kind: "operation", operator, operands: [this.field(node, "left"), this.field(node, "right")] };
+        return {
+          start,
+          end,
+          kind: "operation",
+          operator,
+          operands: [this.field(node, "left"), this.field(node, "right")],
+        };
       }
       case "comparison_operator":
         return this.comparison(node, span);
@@ -131,7 +163,13 @@ export class ExpressionLowering extends Lowering {
         return { start, end, kind: "await", value: this.expression(partsOf(node)[0], node) };
       case "yield": {
         const [value] = partsOf(node);
-        return { start, end, kind: "await", yields: true, value: value ? this.expression(value, node) : literal(span, null) };
+        return {
+          start,
+          end,
+          kind: "await",
+          yields: true,
+          value: value ? this.expression(value, node) : literal(span, null),
+        };
       }
       case "set":
         // Only what it holds is ever asked of a set.
@@ -180,8 +218,12 @@ export class ExpressionLowering extends Lowering {
   }
 
   private joined({ start, end }: Span, parts: Expression[]): Expression {
-    const texts = parts.flatMap((part) => (part.kind === "literal" && typeof part.value === "string" ? part.value : []));
-    return texts.length === parts.length ? literal({ start, end }, texts.join("")) : { start, end, kind: "concat", parts };
+    const texts = parts.flatMap((part) =>
+      part.kind === "literal" && typeof part.value === "string" ? part.value : [],
+    );
+    return texts.length === parts.length
+      ? literal({ start, end }, texts.join(""))
+      : { start, end, kind: "concat", parts };
   }
 
   private subscript(node: Node, { start, end }: Span): Expression {
@@ -219,7 +261,8 @@ export class ExpressionLowering extends Lowering {
     const isDamaged = hasError || (this.nearError && members.length > 0);
     const [first, second] = args;
     if (ONLY_TYPES.test(path) && second && !hasError) return second.value;
-    if (MAKES_DICT.test(path) && !first) return { start, end, kind: "object", members, damaged: isDamaged, keywords: true };
+    if (MAKES_DICT.test(path) && !first)
+      return { start, end, kind: "object", members, damaged: isDamaged, keywords: true };
     const from = members[0]?.start;
     const to = members.at(-1)?.end;
     if (from !== undefined && to !== undefined) {

@@ -1,6 +1,17 @@
 /** Lowers the statements of Python. */
 import type { Node } from "@vscode/tree-sitter-wasm";
-import { assignment, blockOf, damaged, hasOwnError, nameOf, partsOf, spanOf, statementOf } from "../nodes";
+import {
+  assignment,
+  blockOf,
+  damaged,
+  equalsAny,
+  hasOwnError,
+  isReference,
+  nameOf,
+  partsOf,
+  spanOf,
+  statementOf,
+} from "../nodes";
 import type { Arm, Expression, ImportedName, Statement } from "../syntax";
 import { definitionIn, lowerDefinition } from "./definitions";
 import { ExpressionLowering } from "./expressions";
@@ -20,7 +31,9 @@ class StatementLowering {
   readonly expressions: ExpressionLowering;
 
   constructor(text: string) {
-    this.expressions = new ExpressionLowering(text, (node) => (node.type === "block" ? this.body(node) : this.statements(node)));
+    this.expressions = new ExpressionLowering(text, (node) =>
+      node.type === "block" ? this.body(node) : this.statements(node),
+    );
   }
 
   body(block: Node): Statement[] {
@@ -84,7 +97,13 @@ class StatementLowering {
         const head =
           type === "while_statement"
             ? { test: expressions.field(node, "condition") }
-            : { each: { of: expressions.field(node, "right"), pattern: expressions.pattern(child("left"), node), declares: false } };
+            : {
+                each: {
+                  of: expressions.field(node, "right"),
+                  pattern: expressions.pattern(child("left"), node),
+                  declares: false,
+                },
+              };
         const body = this.blockIn(child("body"), node);
         const otherwise = child("alternative") ? this.blockIn(child("alternative"), node) : undefined;
         return [{ start, end, kind: "loop", ...head, body, otherwise }];
@@ -139,7 +158,12 @@ class StatementLowering {
       // `import a.b` binds `a`, which is not the module that it names.
       return { local, path: path.text, isWhole: Boolean(alias) || path.text === local.name };
     });
-    const statement = (source: string, names: ImportedName[]): Statement => ({ ...spanOf(node), kind: "import", source, names });
+    const statement = (source: string, names: ImportedName[]): Statement => ({
+      ...spanOf(node),
+      kind: "import",
+      source,
+      names,
+    });
     if (!from) return imported.map(({ local, path, isWhole }) => statement(path, isWhole ? [{ local }] : []));
     return [
       statement(
@@ -161,19 +185,33 @@ class StatementLowering {
     return { ...spanOf(node), kind: "branch", arms: [...arms, { body: this.blockIn(otherwise, node) }] };
   }
 
-  /** A case is a test that we cannot judge, and binds its names to parts of the subject. */
+  /** A case of strings or numbers compares. Any other is a test that we cannot judge, which binds parts of the subject. */
   private match(node: Node): Statement[] {
     const { expressions } = this;
-    const subject: Expression = { ...spanOf(node), kind: "other", parts: [expressions.field(node, "subject")], keeps: true };
+    const subject = expressions.field(node, "subject");
     const arms = partsOf(node.childForFieldName("body")).map((clause): Arm => {
       const patterns = partsOf(clause).filter(({ type }) => type === "case_pattern");
       const unknown: Expression = { ...spanOf(patterns[0] ?? clause), kind: "other", parts: [], keeps: false };
       const captures = patterns
         .flatMap((pattern) => pattern.descendantsOfType("identifier"))
-        .flatMap((name) => (name && isCapture(name) ? assignment(unknown, expressions.pattern(name, clause), unknown) : []));
+        .flatMap((name) =>
+          name && isCapture(name) ? assignment(unknown, expressions.pattern(name, clause), unknown) : [],
+        );
       const guard = partsOf(clause.childForFieldName("guard")).map((part) => expressions.expression(part, clause));
       const takesAll = guard.length === 0 && patterns[0]?.text === "_";
-      const test = takesAll ? undefined : { ...unknown, parts: [...captures, ...guard] };
+      const [only] = partsOf(patterns[0] ?? null);
+      const labels = only?.type === "union_pattern" ? partsOf(only) : only && patterns.length === 1 ? [only] : [];
+      const compares =
+        guard.length === 0 &&
+        isReference(subject) &&
+        labels.every(({ type }) => type === "string" || type === "integer");
+      const [first, ...more] = compares ? labels.map((label) => expressions.expression(label, clause)) : [];
+      const parts = [...(captures.length > 0 && isReference(subject) ? [subject] : []), ...captures, ...guard];
+      const test = takesAll
+        ? undefined
+        : first
+          ? equalsAny(subject, [first, ...more])
+          : { ...unknown, parts, keeps: true };
       return { test, body: this.blockIn(clause, node) };
     });
     const rest = arms.at(-1)?.test || arms.length === 0 ? [{ body: this.blockIn(undefined, node) }] : [];
@@ -194,7 +232,14 @@ class StatementLowering {
         const binding = caught?.type === "as_pattern" ? [statementOf(this.named(caught, clause, true))] : [];
         return blockOf(spanOf(clause), [...binding, this.blockIn(clause, node)]);
       });
-    return { ...spanOf(node), kind: "try", body, handlers, otherwise: optional("else_clause"), finalizer: optional("finally_clause") };
+    return {
+      ...spanOf(node),
+      kind: "try",
+      body,
+      handlers,
+      otherwise: optional("else_clause"),
+      finalizer: optional("finally_clause"),
+    };
   }
 }
 
