@@ -11,6 +11,8 @@ export class Unknown {
     readonly identity: object = {},
     /** For a string: the parts of it that are known, joined. */
     readonly knownText = "",
+    /** Its only candidate is a default, which holds unless a caller or the environment gives another value. */
+    readonly hasDefault = false,
   ) {}
 }
 

@@ -10,6 +10,9 @@ export class Copy {
   ) {}
 }
 
+/** A copy whose original the same fix takes away. So its text can go over as it is, comments and effects included. */
+export class Moved extends Copy {}
+
 /** A string that the user has to replace. The editor selects it. */
 export class Placeholder {
   constructor(readonly text: string) {}

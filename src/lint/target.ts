@@ -40,6 +40,8 @@ export interface Surroundings {
   defaultModel?: string;
   /** The model table with the config's rows. By default, the built-in one. */
   modelTable?: ModelTable;
+  /** It is the result of an MCP `tools/list`, which is only checked for the sake of Kimi. */
+  mcpTools?: boolean;
   /** The user chose "Check as Kimi". */
   forced?: boolean;
 }
@@ -60,6 +62,7 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
   if (around.foreignClient) return foreign(t("It is sent through {0}.", around.foreignClient));
   if (shape?.distinctive && !around.sentAsChat && !around.kimiFile) return foreign(describeShape(shape));
   if (around.forced) return kimi(t('You chose "Check as Kimi".'));
+  if (around.mcpTools) return kimi(t("It is a list of MCP tools."));
   if (atMoonshot && /\/anthropic|\/messages$/.test(around.url ?? ""))
     return foreign(t("It is sent to an Anthropic-style endpoint."));
   if (atMoonshot) return kimi(t("It is sent to {0}.", host ?? ""));
