@@ -56,5 +56,5 @@ export default typescript.config(
   },
   ...ROWS.flatMap((folders, row) => folders.map((folder) => boundary(folder, row))),
   { files: ["test/**"], languageOptions: { globals: { ...globals.mocha, ...globals.browser } } },
-  { files: ["esbuild.js"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+  { files: ["esbuild.js", "**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
 );
