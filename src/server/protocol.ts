@@ -45,3 +45,17 @@ export interface RequestsAtResult {
   rules: RuleLevels;
   defaultModel?: string;
 }
+
+export const CLIENT_URLS = "kimiLens/clientUrls";
+/** A place where code makes a client, or calls the API by itself. */
+export interface ClientUrl {
+  range: Range;
+  /** As written, or else its default. It may end in `/chat/completions`. */
+  url?: string;
+  /** The environment variable that the code reads for it. */
+  variable?: string;
+  /** The code gives no URL, so it is the SDK that reads `variable`. */
+  implicit?: boolean;
+  /** To send it elsewhere, replace the range with `before`, the URL and `after`. */
+  edit?: { range: Range; before: string; after: string };
+}
