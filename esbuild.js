@@ -1,6 +1,7 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const esbuild = require("esbuild");
+const { noticesFor } = require("./scripts/notices.cjs");
 
 const GRAMMARS = [
   "tree-sitter",
@@ -10,7 +11,7 @@ const GRAMMARS = [
   "tree-sitter-python",
 ];
 const dist = path.join(__dirname, "dist");
-const shared = { absWorkingDir: __dirname, bundle: true, minify: true, logLevel: "warning" };
+const shared = { absWorkingDir: __dirname, bundle: true, minify: true, metafile: true, logLevel: "warning" };
 // jsonc-parser's `main` is a UMD build whose requires a bundler cannot follow.
 const forNode = { ...shared, outdir: dist, platform: "node", target: "node20", mainFields: ["module", "main"] };
 
@@ -19,7 +20,7 @@ fs.mkdirSync(dist);
 
 // Each `await import()` becomes a file that is loaded only when it is needed, and the programs share those files.
 // esbuild splits only ES modules, and VS Code 1.95 loads only CommonJS, so the pieces are converted afterwards.
-const { outputFiles } = esbuild.buildSync({
+const programs = esbuild.buildSync({
   ...forNode,
   entryPoints: { extension: "src/extension/main.ts", server: "src/server/main.ts", cli: "src/cli/main.ts" },
   external: ["vscode"],
@@ -27,7 +28,7 @@ const { outputFiles } = esbuild.buildSync({
   splitting: true,
   write: false,
 });
-for (const { path: file, text } of outputFiles) {
+for (const { path: file, text } of programs.outputFiles) {
   const { code } = esbuild.transformSync(text, { format: "cjs", platform: "node", minify: true });
   // Only our own pieces. tree-sitter imports "module" in a scope where `require` is its own variable.
   const loadable = code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "Promise.resolve().then(()=>require($1))");
@@ -35,9 +36,9 @@ for (const { path: file, text } of outputFiles) {
 }
 
 // Not minified, since it shows in its users' stack traces.
-esbuild.buildSync({ ...forNode, entryPoints: ["src/index.ts"], minify: false });
+const library = esbuild.buildSync({ ...forNode, entryPoints: ["src/index.ts"], minify: false });
 
-esbuild.buildSync({
+const panel = esbuild.buildSync({
   ...shared,
   entryPoints: ["src/panel/main.tsx"],
   outdir: path.join(dist, "panel"),
@@ -48,3 +49,9 @@ esbuild.buildSync({
 const wasmFolder = path.dirname(require.resolve("@vscode/tree-sitter-wasm"));
 for (const name of GRAMMARS)
   fs.cpSync(path.join(wasmFolder, `${name}.wasm`), path.join(dist, "grammars", `${name}.wasm`));
+
+const bundled = [programs, library, panel].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+fs.writeFileSync(
+  path.join(dist, "third-party-notices.txt"),
+  noticesFor(bundled.map((file) => path.join(__dirname, file))),
+);

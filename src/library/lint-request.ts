@@ -1,3 +1,4 @@
+import { type ModelOverride, withCustomModels } from "../api/custom-models";
 import { isRecord } from "../api/json";
 import type { DataObject, Path } from "../lint/data";
 import { lint } from "../lint/lint";
@@ -9,6 +10,8 @@ export interface LintOptions {
   baseUrl?: string;
   /** Levels by rule id, as in `kimi-lens.config.json`. */
   rules?: RuleLevels;
+  /** Rows to add to the model table or to change in it, by model id, as in the config. */
+  models?: Readonly<Record<string, ModelOverride>>;
 }
 
 export interface RequestFinding {
@@ -31,8 +34,9 @@ export function asData(request: object): DataObject {
   throw new TypeError("The request must be an object, such as { model, messages }.");
 }
 
-export function findingsOf(request: DataObject, { baseUrl, rules = {} }: LintOptions): Finding[] {
-  const target = resolveTarget(request, { url: baseUrl, kimiFile: true, sentAsChat: true });
+export function findingsOf(request: DataObject, { baseUrl, rules = {}, models }: LintOptions): Finding[] {
+  const modelTable = models && withCustomModels(models);
+  const target = resolveTarget(request, { url: baseUrl, kimiFile: true, sentAsChat: true, modelTable });
   return lint({ request, extent: WHOLE_REQUEST, target }).flatMap((finding) => {
     const severity = rules[finding.rule] ?? finding.severity;
     return severity === "off" ? [] : { ...finding, severity };

@@ -17,8 +17,11 @@ describe("the agent in docs/library.md", () => {
   const run = () =>
     new Promise((resolve) => {
       const env = { ...process.env, MOONSHOT_API_KEY: "none", MOONSHOT_BASE_URL: api.baseUrl };
-      execFile(process.execPath, ["--input-type=module", "--eval", source], { cwd: ROOT, env }, (error, stdout, stderr) =>
-        resolve({ failed: error !== null, stdout, stderr }),
+      execFile(
+        process.execPath,
+        ["--input-type=module", "--eval", source],
+        { cwd: ROOT, env },
+        (error, stdout, stderr) => resolve({ failed: error !== null, stdout, stderr }),
       );
     });
 
@@ -35,7 +38,10 @@ describe("the agent in docs/library.md", () => {
     api.script(calls(call("a", "missing")));
     assert.match((await run()).stderr, /Error: missing was called 9 times in a row/);
     const results = api.requests.at(-1).body.messages.filter(({ role }) => role === "tool");
-    assert.deepEqual(results.flatMap(({ content }, index) => (content.includes("<system-reminder>") ? index + 1 : [])), [3, 5, 8]);
+    assert.deepEqual(
+      results.flatMap(({ content }, index) => (content.includes("<system-reminder>") ? index + 1 : [])),
+      [3, 5, 8],
+    );
   });
 
   it("runs no tool of a reply that is cut", async () => {

@@ -17,7 +17,10 @@ describe("lintRequest", () => {
 
   it("gives the path and the fixes", () => {
     const [{ rule, severity, path: at, fixes }, other] = lintRequest(orphaned);
-    assert.deepEqual([rule, severity, at, other], ["orphan-tool-result", "error", ["messages", 1, "tool_call_id"], undefined]);
+    assert.deepEqual(
+      [rule, severity, at, other],
+      ["orphan-tool-result", "error", ["messages", 1, "tool_call_id"], undefined],
+    );
     assert.deepEqual(fixes[0], { title: "Insert assistant message", safe: false });
   });
 
@@ -44,7 +47,10 @@ describe("fixRequest", () => {
     const before = structuredClone(request);
     const safe = fixRequest(request);
     assert.equal(safe.request.messages[1].tool_calls[0].function.arguments, '{"id":1152921504606846976}');
-    assert.deepEqual([rulesOf(safe.applied), rulesOf(safe.findings)], [["invalid-tool-arguments"], ["orphan-tool-result"]]);
+    assert.deepEqual(
+      [rulesOf(safe.applied), rulesOf(safe.findings)],
+      [["invalid-tool-arguments"], ["orphan-tool-result"]],
+    );
     assert.equal(safe.request.messages[0], user);
     assert.deepEqual([fixRequest(request, { unsafe: true }).findings, request], [[], before]);
   });

@@ -22,7 +22,10 @@ describe("npm run test:live, on loopback", () => {
     api.script(answers("Hi"));
     const { code, stdout } = await live(["--per-minute", "600000"]);
     const hasError = api.requests.map(({ body }) => lintRequest(body).some(({ severity }) => severity === "error"));
-    assert.deepEqual(hasError, hasError.map((_, index) => index % 2 === 0));
+    assert.deepEqual(
+      hasError,
+      hasError.map((_, index) => index % 2 === 0),
+    );
     assert.ok(api.requests.every(({ body }) => typeof body.model === "string" && Array.isArray(body.messages)));
     assert.equal(code, 1);
     assert.match(stdout, /DISAGREES orphan-tool-result\n {2}the wrong example was accepted/);
@@ -30,7 +33,11 @@ describe("npm run test:live, on loopback", () => {
 
   it("keeps to the rate, retries included, and agrees where the service does", async () => {
     const times = [];
-    const replies = [refuses(429, "rate_limit_reached_error", "max RPM: 3"), badRequest("tool_call_id  is not found"), answers("Hi")];
+    const replies = [
+      refuses(429, "rate_limit_reached_error", "max RPM: 3"),
+      badRequest("tool_call_id  is not found"),
+      answers("Hi"),
+    ];
     api.script(...replies.map((reply) => (response) => (times.push(Date.now()), reply(response))));
     const { code, stdout } = await live(["orphan-tool-result", "--per-minute", "600"]);
     assert.deepEqual([code, times.length], [0, 3]);

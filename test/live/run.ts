@@ -54,25 +54,34 @@ async function disagreements({ rule, wrong, right }, refusalOf) {
 async function main() {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { "base-url": { type: "string", default: INTERNATIONAL_BASE_URL }, "per-minute": { type: "string", default: "3" } },
+    options: {
+      "base-url": { type: "string", default: INTERNATIONAL_BASE_URL },
+      "per-minute": { type: "string", default: "3" },
+    },
   });
   const apiKey = process.env.MOONSHOT_API_KEY;
   const perMinute = Number(values["per-minute"]);
   if (!apiKey) throw new Error("Set MOONSHOT_API_KEY. This test sends real requests, which cost a little.");
   if (!(perMinute > 0)) throw new Error("--per-minute takes a number above 0.");
-  const all = RULES.map(({ id }) => examplesOf(id)).filter(({ wrong }) => lintRequest(wrong).some(({ severity }) => severity === "error"));
+  const all = RULES.map(({ id }) => examplesOf(id)).filter(({ wrong }) =>
+    lintRequest(wrong).some(({ severity }) => severity === "error"),
+  );
   const unknown = positionals.find((id) => !all.some(({ rule }) => rule === id));
   if (unknown) throw new Error(`${unknown} is no error rule about requests.`);
   const chosen = all.filter(({ rule }) => positionals.length === 0 || positionals.includes(rule));
 
   const baseUrl = normalizeBaseUrl(values["base-url"]);
   const refusalOf = pacedSender({ baseUrl, apiKey, simulated: false }, perMinute);
-  console.log(`Sending ${2 * chosen.length} requests to ${baseUrl}, in about ${Math.ceil((2 * chosen.length) / perMinute)} min.`);
+  console.log(
+    `Sending ${2 * chosen.length} requests to ${baseUrl}, in about ${Math.ceil((2 * chosen.length) / perMinute)} min.`,
+  );
   let disputed = 0;
   for (const examples of chosen) {
     const found = await disagreements(examples, refusalOf);
     disputed += Math.sign(found.length);
-    console.log(`${found.length > 0 ? "DISAGREES" : "agrees   "} ${examples.rule}${found.map((line) => `\n  ${line}`).join("")}`);
+    console.log(
+      `${found.length > 0 ? "DISAGREES" : "agrees   "} ${examples.rule}${found.map((line) => `\n  ${line}`).join("")}`,
+    );
   }
   console.log(`The service disagrees on ${disputed} of ${chosen.length} rules.`);
   return Math.sign(disputed);
