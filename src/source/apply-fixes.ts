@@ -1,10 +1,12 @@
 /** Applies written fixes, and proves by reading the result again that they did no damage. */
 import { type Analysis, type Problem, analyze } from "./analysis";
+import { liftFix } from "./embedding";
 import type { Span } from "./origin";
 import type { TextEdit } from "./write/entries";
 import type { WrittenFix } from "./write/write-fix";
 
 const MOST_PASSES = 50;
+const MOST_TRIALS = 64;
 
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   let result = "";
@@ -18,21 +20,48 @@ export function applyEdits(text: string, edits: readonly TextEdit[]): string {
 
 /** The fixes of a problem that remove it without causing a new error, even where a constant is shared. */
 export function provenFixes(analysis: Analysis, problem: Problem): WrittenFix[] {
+  const { inner } = problem;
+  if (inner) return provenFixes(inner.analysis, inner.problem).flatMap((fix) => liftFix(fix, inner.embedding) ?? []);
   return problem.fixes().filter((fix) => improved(analysis, [{ problem, fix }]));
 }
 
+export interface Fixed {
+  analysis: Analysis;
+  applied: number;
+  /** The edits of each pass, which refer to the text that the pass before it left. */
+  passes: TextEdit[][];
+}
+
 /** Applies each problem's preferred fix, again and again, until none is left that helps. */
-export function fixAll(start: Analysis, { unsafe }: { unsafe: boolean }): { analysis: Analysis; applied: number } {
-  let analysis = start;
-  let applied = 0;
+export function fixAll(start: Analysis, { unsafe }: { unsafe: boolean }): Fixed {
+  if (start.options.language === "jsonl") return fixEachLine(start, unsafe);
+  const fixed: Fixed = { analysis: start, applied: 0, passes: [] };
   const usable = (problem: Problem) => problem.fixes().filter((fix) => fix.preferred && (unsafe || fix.safe));
-  for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const step = largestImprovement(analysis, compatibleFixes(analysis, usable)) ?? firstFallback(analysis, usable);
+  while (fixed.passes.length < MOST_PASSES && fixed.analysis.problems.length > 0) {
+    const choices = compatibleFixes(fixed.analysis, usable);
+    const step = largestImprovement(fixed.analysis, choices) ?? firstFallback(fixed.analysis, usable, choices);
     if (!step) break;
-    analysis = step.analysis;
-    applied += step.applied;
+    fixed.analysis = step.analysis;
+    fixed.applied += step.applied;
+    fixed.passes.push(step.edits);
   }
-  return { analysis, applied };
+  return fixed;
+}
+
+/** No line depends on another, so a fix is proved on its own line. */
+function fixEachLine(start: Analysis, unsafe: boolean): Fixed {
+  const lines = new Map(start.problems.flatMap(({ inner }) => (inner ? [[inner.analysis, inner.embedding]] : [])));
+  const edits: TextEdit[] = [];
+  let applied = 0;
+  for (const [line, embedding] of lines) {
+    const fixed = fixAll(line, { unsafe });
+    const edit = embedding.edit({ start: 0, end: line.text.length, text: fixed.analysis.text });
+    if (fixed.applied === 0 || !edit) continue;
+    edits.push(edit);
+    applied += fixed.applied;
+  }
+  if (applied === 0) return { analysis: start, applied, passes: [] };
+  return { analysis: analyze(applyEdits(start.text, edits), start.options), applied, passes: [edits] };
 }
 
 /** Where the placeholders of a fix stand once it is applied. */
@@ -59,10 +88,13 @@ interface Choice {
 interface Step {
   analysis: Analysis;
   applied: number;
+  edits: TextEdit[];
 }
 
 /** Fixes that keep out of each other's text can be applied in one go. */
 function compatibleFixes({ text, problems }: Analysis, usable: (problem: Problem) => WrittenFix[]): Choice[] {
+  const [only, other] = problems;
+  if (only && !other) return usable(only).map((fix) => ({ problem: only, fix })).slice(0, 1);
   // Even cells are the places between characters, where an insertion goes; odd cells are the characters.
   const claimed = new Uint8Array(2 * text.length + 1);
   const cellsOf = ({ start, end }: Span) =>
@@ -81,32 +113,33 @@ function compatibleFixes({ text, problems }: Analysis, usable: (problem: Problem
   return choices;
 }
 
+/** Tries them all, then the halves, the quarters and so on. Each trial reads the whole text, so there are only so many. */
 function largestImprovement(before: Analysis, choices: Choice[]): Step | undefined {
-  const analysis = choices.length > 0 ? improved(before, choices) : undefined;
-  if (analysis) return { analysis, applied: choices.length };
-  if (choices.length < 2) return undefined;
-  const half = choices.length >> 1;
-  return largestImprovement(before, choices.slice(0, half)) ?? largestImprovement(before, choices.slice(half));
-}
-
-/** A fix that does damage may have crowded out one that does none. */
-function firstFallback(before: Analysis, usable: (problem: Problem) => WrittenFix[]): Step | undefined {
-  for (const problem of before.problems.slice(0, MOST_PASSES)) {
-    const [fix] = usable(problem);
-    const analysis = fix && improved(before, [{ problem, fix }]);
-    if (analysis) return { analysis, applied: 1 };
+  const groups = choices.length > 0 ? [choices] : [];
+  for (const [trial, group] of groups.entries()) {
+    const step = trial < MOST_TRIALS ? improved(before, group) : undefined;
+    if (step || trial >= MOST_TRIALS) return step;
+    const half = group.length >> 1;
+    if (half > 0) groups.push(group.slice(0, half), group.slice(half));
   }
   return undefined;
 }
 
-function improved(before: Analysis, choices: Choice[]): Analysis | undefined {
-  const after = analyze(
-    applyEdits(
-      before.text,
-      choices.flatMap(({ fix }) => fix.edits),
-    ),
-    before.options,
-  );
+/** A fix that does damage may have crowded out one that does none. */
+function firstFallback(before: Analysis, usable: (problem: Problem) => WrittenFix[], tried: Choice[]): Step | undefined {
+  const seen = new Set(tried.map(({ fix }) => fix.edits));
+  for (const problem of before.problems) {
+    const [fix] = usable(problem);
+    if (!fix || seen.has(fix.edits)) continue;
+    const step = improved(before, [{ problem, fix }]);
+    if (step || seen.add(fix.edits).size > tried.length + MOST_TRIALS) return step;
+  }
+  return undefined;
+}
+
+function improved(before: Analysis, choices: Choice[]): Step | undefined {
+  const edits = choices.flatMap(({ fix }) => fix.edits).sort((a, b) => a.start - b.start);
+  const after = analyze(applyEdits(before.text, edits), before.options);
   const rules = new Set(choices.map(({ problem }) => problem.rule));
   const count = ({ problems }: Analysis, test: (problem: Problem) => boolean) =>
     problems.filter(test).reduce((sum, { places }) => sum + places.size, 0);
@@ -117,5 +150,5 @@ function improved(before: Analysis, choices: Choice[]): Analysis | undefined {
     after.syntaxFaults.length <= before.syntaxFaults.length &&
     count(after, isTargeted) < count(before, isTargeted) &&
     count(after, isError) <= count(before, isError) - errorsFixed;
-  return isBetter ? after : undefined;
+  return isBetter ? { analysis: after, applied: choices.length, edits } : undefined;
 }

@@ -43,10 +43,26 @@ export function grammarOf(language: Language): CodeLanguage | undefined {
   return language === "notebook" ? "python" : language;
 }
 
+const PYTHON_SIGNS =
+  /^[ \t]*(from [\w.]+ import |import [\w.]+( as \w+)?(, [\w.]+)*[ \t\r]*$|(async )?def \w+\(|(class|if|for|while|with) [^\n{]*:[ \t\r]*$|# )|[:=] ?(True|False|None)\b|[(,]\s*(model|messages|tools)=|\.append\(\{/m;
+const SCRIPT_SIGNS = /^[ \t]*(import [^\n]*["']|(export |const |let |var |(async )?function)\b|\/\/)/m;
+
 /** For text with no name: standard input, or a buffer that has no language yet. */
 export function guessLanguage(text: string): Language {
-  const code = text.slice(0, 4096).replace(/\/\/.*|\/\*[^]*?\*\//g, "");
-  return /^\s*(\[\s*)*(\{\s*("|\}|$)|\]|$)/.test(code) ? "json" : "typescript";
+  const head = text.slice(0, 16_384);
+  if (!/^\s*(\[\s*)*(\{\s*("|\}|$)|\]|$)/.test(head.replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, "")))
+    return PYTHON_SIGNS.test(head) && !SCRIPT_SIGNS.test(head) ? "python" : "typescript";
+  if (looksLikeJsonLines(text)) return "jsonl";
+  return /"cell_type"\s*:/.test(head) && text.includes('"nbformat"') ? "notebook" : "json";
+}
+
+/** One JSON value cannot have a line that closes a bracket before one that opens another, with no comma between. */
+export function looksLikeJsonLines(text: string): boolean {
+  const start = text.search(/\S/);
+  const lineEnd = text.indexOf("\n", start);
+  if (lineEnd < 0 || !/[{[]/.test(text.charAt(start))) return false;
+  const line = text.slice(start, lineEnd).trimEnd();
+  return /[}\]]/.test(line.slice(-1)) && /^\s*[{[]/.test(text.slice(lineEnd)) && !/\s\/\/\s[^"]*$/.test(line.slice(-200));
 }
 
 export function isKimiFile(name: string): boolean {
@@ -61,7 +77,7 @@ const SIGNS = new RegExp(
     /function[\\"']*\s*[:=]\s*\{\s*[\\"']*name/,
     /partial[\\"']*\s*:\s*[tT]rue/,
     /tool_call|chat\s*[./]\s*completions|"inputSchema\\*"/,
-    /api\.(moonshot|kimi)\.|["'`]sk-[\w-]{20}/,
+    /api\.(moonshot|kimi)\.|["'`](sk-[\w-]{20}|kimi-k\d|moonshot-v1)/,
   ]
     .map(({ source }) => source)
     .join("|"),

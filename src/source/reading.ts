@@ -1,7 +1,9 @@
 /** What a reader makes of a text. */
 import type { DataObject, Path } from "../lint/data";
 import type { Severity, Subject } from "../lint/rule";
+import type { Surroundings } from "../lint/target";
 import type { CodeParser } from "./code/parser";
+import type { Embedding } from "./embedding";
 import type { Origin, Span } from "./origin";
 import type { WrittenFix } from "./write/write-fix";
 
@@ -15,6 +17,10 @@ export interface SourceRequest extends Subject {
 export interface SyntaxFault {
   offset: number;
   message: string;
+  /** The file is certainly at fault, and not our grammar. */
+  certain?: boolean;
+  /** The text may be valid, but is past a limit. The message is a whole sentence. */
+  isLimit?: boolean;
 }
 
 /** A finding about code itself, such as a mistake in a tool loop, as opposed to one about the data of a request. */
@@ -24,6 +30,8 @@ export interface CodeFinding {
   message: string;
   span: Span;
   related?: { span: Span; message: string }[];
+  /** Findings of these rules within these spans describe the same mistake, and are dropped. */
+  replaces?: { rule: string; span: Span }[];
   /** Preferred first. It may be called after the parser has moved on to another text. */
   fixes?: () => CodeFix[];
 }
@@ -45,9 +53,17 @@ export interface ImportedFile {
  */
 export type ReadImport = (specifier: string) => ImportedFile | undefined;
 
+/** A JSON string that holds JSON, as logs and HTTP recordings have for a request's body. */
+export interface JsonString {
+  content: string;
+  embedding: Embedding;
+  around: Pick<Surroundings, "url" | "models">;
+}
+
 export interface Reading {
   requests: SourceRequest[];
   findings?: CodeFinding[];
+  strings?: JsonString[];
   syntaxFaults: SyntaxFault[];
   /** In text order. */
   comments(): Span[];

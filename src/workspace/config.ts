@@ -3,18 +3,28 @@ import fs from "node:fs";
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import ignore from "ignore";
+import { withCustomModels } from "../api/custom-models";
 import { isRecord } from "../api/json";
-import { RULES } from "../lint/rules";
+import { findRule } from "../source/catalogue";
 import { CONFIG_FILE, type Config, NO_CONFIG } from "../source/config";
 import { readJsonTree } from "../source/json/tree";
 import { causeOf, decode } from "./files";
 
 export interface FolderConfig {
   config: Config;
+  /** The path of the config that applies, if there is one. */
+  file?: string;
   ignores: (file: string) => boolean;
 }
 
-export class ConfigError extends Error {}
+export class ConfigError extends Error {
+  constructor(
+    readonly file: string,
+    cause: string,
+  ) {
+    super(`${file}: ${cause}`);
+  }
+}
 
 const LEVELS: unknown[] = ["error", "warning", "hint", "off"];
 
@@ -45,29 +55,37 @@ export class Configs {
     try {
       const config = parseConfig(decode(fs.readFileSync(file)).text);
       const ignored = ignore().add([...config.ignore]);
-      return { config, ignores: (candidate) => ignored.ignores(path.relative(folder, candidate)) };
+      const ignores = (candidate: string) =>
+        config.ignore.length > 0 && ignored.ignores(path.relative(folder, candidate));
+      return { config, file, ignores };
     } catch (error) {
-      throw new ConfigError(`${file}: ${causeOf(error)}`);
+      throw new ConfigError(file, causeOf(error));
     }
   }
 }
 
-function parseConfig(text: string): Config {
+/** Throws an error that names what is wrong. */
+export function parseConfig(text: string): Config {
   const { data, syntaxFaults } = readJsonTree(text);
-  if (syntaxFaults[0]) throw new Error(t("It is not valid JSON: {0}.", syntaxFaults[0].message));
+  const [fault] = syntaxFaults;
+  if (fault) {
+    const line = text.slice(0, fault.offset).split("\n").length;
+    throw new Error(t("It is not valid JSON in line {0}: {1}.", line, fault.message));
+  }
   if (!isRecord(data)) throw new Error(t("It must hold an object."));
-  const { rules = {}, defaultModel, ignore: patterns = [], $schema, ...stray } = data as Record<string, unknown>;
+  const { rules = {}, defaultModel, models, ignore: patterns = [], $schema, ...stray } = data as Record<string, unknown>;
   const [strayKey] = Object.keys(stray);
   if (strayKey !== undefined)
-    throw new Error(t('"{0}" is not a setting. The settings are rules, defaultModel and ignore.', strayKey));
+    throw new Error(t('"{0}" is not a setting. The settings are rules, defaultModel, models and ignore.', strayKey));
   if (defaultModel !== undefined && typeof defaultModel !== "string")
     throw new Error(t("defaultModel must be a string."));
   if (!Array.isArray(patterns) || !patterns.every((pattern) => typeof pattern === "string"))
     throw new Error(t("ignore must be an array of strings."));
   if (!isRecord(rules)) throw new Error(t("rules must be an object."));
   for (const [id, level] of Object.entries(rules)) {
-    if (!RULES.some((rule) => rule.id === id)) throw new Error(t('There is no rule "{0}".', id));
+    if (!findRule(id)) throw new Error(t('There is no rule "{0}".', id));
     if (!LEVELS.includes(level)) throw new Error(t("The level of {0} must be one of: {1}.", id, LEVELS.join(", ")));
   }
-  return { rules: rules as Config["rules"], defaultModel, ignore: patterns };
+  const modelTable = models === undefined ? undefined : withCustomModels(models);
+  return { rules: rules as Config["rules"], defaultModel, modelTable, ignore: patterns };
 }

@@ -1,45 +1,65 @@
-import { tryParse } from "../../api/json";
-import type { Data, Path } from "../../lint/data";
+import { type DataObject, type Path, isList, isObject } from "../../lint/data";
 import type { Extent } from "../../lint/rule";
 import { type Surroundings, resolveTarget } from "../../lint/target";
-import { type Discovery, discover, otherVendorIn, opensConversation } from "../discover";
-import { checkNesting } from "../limits";
-import { originAt } from "../origin";
-import type { Reading, SourceRequest } from "../reading";
-import { lazyOrigins, readJsonTree } from "./tree";
+import type { AnalysisOptions } from "../analysis";
+import { type Discovery, discover, isStoredConversation, opensConversation, otherVendorIn } from "../discover";
+import { mayHoldRequest } from "../languages";
+import type { JsonString, Reading, SourceRequest } from "../reading";
+import { withExtraBody, withVerifierRoles } from "./formats";
+import { inString } from "./strings";
+import { readJsonData } from "./tree";
 
-/** `exact` keeps integers above 2^53 whole, for a request that will be sent. */
-export function readJson(text: string, around: Surroundings, exact: boolean): Reading {
-  // Positions cost several times what the data does, and a clean file never needs them.
-  const strict = exact ? undefined : (tryParse(text) as Data | undefined);
-  if (strict !== undefined) checkDepth(strict, 1);
-  const tree =
-    strict === undefined ? readJsonTree(text) : { data: strict, origin: undefined, comments: [], syntaxFaults: [] };
-  let origin = tree.origin;
-  const originOf = (path: Path) => originAt((origin ??= lazyOrigins(text)), path);
-  const foreignFile = tree.syntaxFaults.length > 0 ? otherVendorIn(text) : undefined;
+const OPENS_JSON = /^\s*(\[\s*)?\{\s*"/;
 
-  const requests = discover(tree.data).map((found): SourceRequest => ({
-    request: found.request,
-    body: found.body,
-    extent: extentOf(found, around),
-    target: resolveTarget(found.request, { ...around, ...found.around, foreignFile }),
-    span: () =>
-      (found.path.length > 0 ? originOf(found.path) : origin)?.span ?? { start: text.search(/\S/), end: text.length },
-    origin: (path) => originOf(found.fromRoot(path)),
-  }));
-  return { requests, syntaxFaults: tree.syntaxFaults, comments: () => tree.comments };
+export function readJson(text: string, around: Surroundings, { exact, isLine }: AnalysisOptions): Reading {
+  const { data, originOf, comments, syntaxFaults } = readJsonData(text, exact);
+  const foreignFile = syntaxFaults.length > 0 ? otherVendorIn(text) : undefined;
+  const spanAt = (path: Path) => originOf(path)?.span ?? { start: 0, end: text.length };
+
+  const strings: JsonString[] = [];
+  const discoveries = discover(data, undefined, {
+    around,
+    rootIsRequest: around.kimiFile,
+    mcp: true,
+    onString(content, trail, outer) {
+      if (!OPENS_JSON.test(content) || !mayHoldRequest(content)) return;
+      const path = [...trail];
+      strings.push({ content, around: outer, embedding: inString(text, () => spanAt(path)) });
+    },
+  });
+  const requests = discoveries.map((written): SourceRequest => {
+    // A *.kimi.json is sent as it is written.
+    const found = around.kimiFile ? written : withVerifierRoles(withExtraBody(written, data));
+    const { request, body, path, mcpTools } = found;
+    return {
+      request,
+      body,
+      extent: extentOf(found, around, isLine),
+      target: resolveTarget(request, {
+        ...around,
+        url: found.around.url,
+        models: found.around.models,
+        foreignFile,
+        mcpTools,
+      }),
+      span: () => (path.length > 0 || exact ? spanAt(path) : { start: text.search(/\S/), end: text.trimEnd().length }),
+      origin: (within) => originOf(found.fromRoot(within)),
+    };
+  });
+  return { requests, strings, syntaxFaults, comments: () => comments };
 }
 
-function extentOf({ request, value, path }: Discovery, { kimiFile }: Surroundings): Extent {
+function extentOf({ request, value, path }: Discovery, { kimiFile }: Surroundings, isLine = false): Extent {
   const isBareList = Array.isArray(value);
-  if (!isBareList && (request.model !== undefined || kimiFile)) return { start: "closed", end: "sent" };
-  if (!isBareList || path.length === 0) return { start: "closed", end: "bare" };
-  return { start: "open", end: opensConversation(request.messages) ? "bare" : "open" };
+  if (!isBareList && (kimiFile || (request.model !== undefined && !isStoredConversation(request))))
+    return { start: "closed", end: "sent" };
+  if (isBareList && path.length > 0)
+    return { start: "open", end: opensConversation(request.messages) ? "bare" : "open" };
+  return { start: "closed", end: isLine && endsOnReply(request) ? "open" : "bare" };
 }
 
-function checkDepth(value: unknown, depth: number): void {
-  if (typeof value !== "object" || value === null) return;
-  checkNesting(depth);
-  for (const child of Array.isArray(value) ? value : Object.values(value)) checkDepth(child, depth + 1);
+/** A training example ends on the reply that is to be learnt, and the calls in that reply need no results. */
+function endsOnReply({ messages }: DataObject): boolean {
+  const last = isList(messages) ? messages.at(-1) : undefined;
+  return isObject(last) && last.role === "assistant";
 }

@@ -1,10 +1,10 @@
 /** JSON with comments and errors, read into data with the origin of every value. */
 import { t } from "@vscode/l10n";
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { exactNumber } from "../../api/json";
-import { type Data, Gap, UNKNOWN_KEYS, Unknown, isObject } from "../../lint/data";
-import { checkNesting } from "../limits";
-import { type Container, type Origin, type Span, addEntry } from "../origin";
+import { exactNumber, isRecord, tryParse } from "../../api/json";
+import { type Data, Gap, type Path, UNKNOWN_KEYS, Unknown, isObject } from "../../lint/data";
+import { MAX_NESTING, checkNesting } from "../limits";
+import { type Container, type Origin, type Span, addEntry, originAt } from "../origin";
 import type { SyntaxFault } from "../reading";
 
 export interface JsonTree {
@@ -12,6 +12,10 @@ export interface JsonTree {
   origin: Origin;
   comments: Span[];
   syntaxFaults: SyntaxFault[];
+}
+
+export interface JsonData extends Omit<JsonTree, "origin"> {
+  originOf: (path: Path) => Origin | undefined;
 }
 
 interface OpenList {
@@ -25,9 +29,6 @@ interface OpenObject {
   key?: { name: string; span: Span };
 }
 
-/** A request and its list of messages, which every finding in it needs. */
-const LEVELS_PER_READ = 2;
-
 type Open = { start: number; container: Container; lists: OpenList[] } & (OpenList | OpenObject);
 
 /**
@@ -35,14 +36,44 @@ type Open = { start: number; container: Container; lists: OpenList[] } & (OpenLi
  * and a list has a gap wherever an item could have been lost.
  */
 export function readJsonTree(text: string): JsonTree {
-  return readPart(text, { start: 0, end: text.length }, Infinity);
+  return readPart(text, { start: 0, end: text.length });
 }
 
-/** The origins of valid JSON. Each part is only read when it is asked for, since a finding needs few of them. */
-export function lazyOrigins(text: string, part: Span = { start: 0, end: text.length }): Origin {
-  return readPart(text, part, LEVELS_PER_READ).origin;
+/** The data of a text, at the speed of `JSON.parse` if it is strict JSON. `exact` keeps integers above 2^53 whole. */
+export function readJsonData(text: string, exact = false): JsonData {
+  // Positions cost several times what the data does, and a clean file never needs them.
+  const data = exact ? undefined : (tryParse(text) as Data | undefined);
+  if (data === undefined) {
+    const { origin, ...tree } = readJsonTree(text);
+    return { ...tree, originOf: (path) => originAt(origin, path) };
+  }
+  // Each level takes two characters.
+  if (text.length > 2 * MAX_NESTING) checkDepth(data, 1);
+  let root: Origin | undefined;
+  const originOf = (path: Path) => {
+    let origin: Origin | undefined = (root ??= readPart(text, { start: 0, end: text.length }, path).origin);
+    for (let depth = 0; origin && depth < path.length; depth++) {
+      if (origin instanceof UnreadOrigin) origin.readAlong(path.slice(depth));
+      origin = originAt(origin, path.slice(depth, depth + 1));
+    }
+    return origin;
+  };
+  return { data, originOf, comments: [], syntaxFaults: [] };
 }
 
+function checkDepth(value: unknown, depth: number): void {
+  checkNesting(depth);
+  if (Array.isArray(value)) {
+    for (const item of value) if (typeof item === "object" && item !== null) checkDepth(item, depth + 1);
+  } else if (isRecord(value)) {
+    for (const key in value) {
+      const member = value[key];
+      if (typeof member === "object" && member !== null) checkDepth(member, depth + 1);
+    }
+  }
+}
+
+/** A part of valid JSON that is only read when it is asked for, since a finding needs few of them. */
 class UnreadOrigin implements Origin {
   private read: Origin | undefined;
 
@@ -52,15 +83,20 @@ class UnreadOrigin implements Origin {
   ) {}
 
   get children(): Origin["children"] {
-    return (this.read ??= lazyOrigins(this.text, this.span)).children;
+    return this.readAlong([]).children;
   }
 
   get literal(): Origin["literal"] {
-    return (this.read ??= lazyOrigins(this.text, this.span)).literal;
+    return this.readAlong([]).literal;
+  }
+
+  readAlong(path: Path): Origin {
+    return (this.read ??= readPart(this.text, this.span, path).origin);
   }
 }
 
-function readPart(text: string, part: Span, levels: number): JsonTree {
+/** With `along`, only the objects and lists on that path are entered. */
+function readPart(text: string, part: Span, along?: Path): JsonTree {
   const tree: JsonTree = {
     data: null,
     origin: { span: { start: 0, end: text.length } },
@@ -91,7 +127,7 @@ function readPart(text: string, part: Span, levels: number): JsonTree {
       origin.key = span;
       origin.entry = addEntry(parent.container, { start: span.start, end: origin.span.end });
       origin.overrides = parent.origins.get(name);
-      parent.members.set(name, data);
+      if (!along) parent.members.set(name, data);
       parent.origins.set(name, origin);
       parent.key = undefined;
     }
@@ -99,7 +135,8 @@ function readPart(text: string, part: Span, levels: number): JsonTree {
 
   /** False tells the parser to pass over the contents. */
   function open(start: number, kind: "list" | "object"): boolean {
-    if (stack.length >= levels) {
+    const parent = stack.at(-1);
+    if (along && parent && along[stack.length - 1] !== ("items" in parent ? parent.items.length : parent.key?.name)) {
       skippingFrom = start;
       return false;
     }
@@ -136,7 +173,7 @@ function readPart(text: string, part: Span, levels: number): JsonTree {
       else rootList = closed;
       add(closed.items, { span, children: closed.origins });
     } else {
-      add(container.damaged ? withOnlyDefaults(closed) : Object.fromEntries(closed.members), {
+      add(along ? null : container.damaged ? withOnlyDefaults(closed) : Object.fromEntries(closed.members), {
         span,
         literal: container,
         children: closed.origins,
@@ -169,7 +206,7 @@ function readPart(text: string, part: Span, levels: number): JsonTree {
       },
       onComment: (start, length) => tree.comments.push({ start, end: start + length }),
       onError(code, offset) {
-        tree.syntaxFaults.push({ offset, message: describe(printParseErrorCode(code)) });
+        tree.syntaxFaults.push({ offset, message: describe(printParseErrorCode(code)), certain: true });
         const inner = stack.at(-1);
         if (inner) inner.container.damaged = true;
         const list = inner ? "items" in inner && inner : rootList;

@@ -1,0 +1,133 @@
+/** Lints one JSON value or one program, and gives each finding its place in the text. */
+import { lint } from "../lint/lint";
+import type { Location, RuleLevels, Severity } from "../lint/rule";
+import type { Surroundings } from "../lint/target";
+import type { Analysis, AnalysisOptions, Problem } from "./analysis";
+import { readCode } from "./code/read";
+import { NO_CONFIG } from "./config";
+import { lift } from "./embedding";
+import { readJson } from "./json/read";
+import { checkSize } from "./limits";
+import { type Span, contains } from "./origin";
+import type { CodeFinding, Reading, SourceRequest } from "./reading";
+import { Suppressions } from "./suppressions";
+import { FixOffers } from "./write/fix-offers";
+
+const SEVERITY_ORDER: Severity[] = ["error", "warning", "hint"];
+
+export function analyzeDocument(text: string, options: AnalysisOptions): Analysis {
+  const { parser, config = NO_CONFIG, kimiFile, forced, outer } = options;
+  checkSize(text.length, parser !== undefined);
+  const around: Surroundings = {
+    url: outer?.url,
+    models: outer?.models,
+    kimiFile,
+    forced,
+    defaultModel: config.defaultModel,
+    modelTable: config.modelTable,
+  };
+  const reading = parser ? readCode(text, parser, around, options.readImport) : readJson(text, around, options);
+  let { requests, syntaxFaults } = reading;
+  let problems = problemsInRequests(text, reading, options);
+  if (reading.findings) problems = withCodeFindings(problems, reading.findings, config.rules);
+  if (reading.strings?.length) {
+    const parts = reading.strings.map(({ content, embedding, around: outer }) =>
+      lift(analyzeDocument(content, { ...options, kimiFile: false, outer }), embedding),
+    );
+    requests = requests.concat(parts.flatMap((part) => part.requests));
+    problems = problems.concat(parts.flatMap((part) => part.problems));
+    // A log may have cut the string short, which is no fault of the file.
+    syntaxFaults = syntaxFaults.concat(
+      parts.flatMap((part) => part.syntaxFaults.map((fault) => ({ ...fault, certain: false }))),
+    );
+  }
+
+  const comments = () => reading.comments();
+  let sessionRules = config.rules;
+  if ((requests.length > 0 || problems.length > 0) && Suppressions.mayBeIn(text)) {
+    const suppressions = new Suppressions(text, comments());
+    problems = problems.filter(({ rule, span }) => !suppressions.covers(rule, span));
+    sessionRules = switchOff(sessionRules, suppressions.rules);
+  }
+  if (problems.length > 1) problems.sort((a, b) => a.span.start - b.span.start);
+  return { text, options, requests, problems, syntaxFaults, comments, sessionRules };
+}
+
+export function switchOff(levels: RuleLevels, rules: Iterable<string>): RuleLevels {
+  return { ...levels, ...Object.fromEntries(Array.from(rules, (rule) => [rule, "off" as const])) };
+}
+
+function problemsInRequests(text: string, reading: Reading, options: AnalysisOptions): Problem[] {
+  const { parser, config = NO_CONFIG } = options;
+  let fixOffers: FixOffers | undefined;
+  const offers = () => (fixOffers ??= new FixOffers(text, reading, parser?.language));
+  // One constant can be part of many requests, and is reported once.
+  let byOrigin: Map<string, { problem: Problem; affected: Set<SourceRequest> }> | undefined;
+  for (const source of reading.requests) {
+    // One request can have several faults at one place, such as two keys that are missing.
+    let repeats: Map<string, number> | undefined;
+    for (const finding of lint(source)) {
+      const { rule, message, at } = finding;
+      const severity = config.rules[rule] ?? finding.severity;
+      if (severity === "off") continue;
+      const span = locate(at, source);
+      const place = `${rule} ${span.start}`;
+      const rank = parser ? 0 : ((repeats ??= new Map()).get(place) ?? 0);
+      repeats?.set(place, rank + 1);
+      const key = rank === 0 ? place : `${place} ${rank}`;
+      const earlier = (byOrigin ??= new Map()).get(key);
+      const affected = (earlier?.affected ?? new Set<SourceRequest>()).add(source);
+      const places = (earlier?.problem.places ?? new Set<number | undefined>()).add(
+        source.origin(at.path.slice(0, 2))?.span.start,
+      );
+      if (earlier && SEVERITY_ORDER.indexOf(earlier.problem.severity) <= SEVERITY_ORDER.indexOf(severity)) continue;
+      const related = (finding.related ?? []).map((other) => ({
+        span: locate(other.at, source),
+        message: other.message,
+      }));
+      const fixes = () => offers().of(finding, source, affected);
+      byOrigin.set(key, { problem: { rule, severity, message, span, related, places, fixes }, affected });
+    }
+  }
+  return byOrigin ? Array.from(byOrigin.values(), ({ problem }) => problem) : [];
+}
+
+function withCodeFindings(problems: Problem[], findings: CodeFinding[], levels: RuleLevels): Problem[] {
+  const inCode: Problem[] = [];
+  const replaced: NonNullable<CodeFinding["replaces"]> = [];
+  for (const finding of findings) {
+    const severity = levels[finding.rule] ?? finding.severity;
+    if (severity === "off") continue;
+    inCode.push(problemInCode(finding, severity));
+    replaced.push(...(finding.replaces ?? []));
+  }
+  return problems
+    .filter((problem) => !replaced.some(({ rule, span }) => rule === problem.rule && contains(span, problem.span)))
+    .concat(inCode);
+}
+
+function problemInCode({ rule, message, span, related = [], fixes }: CodeFinding, severity: Severity): Problem {
+  let written: ReturnType<Problem["fixes"]> | undefined;
+  const write = () =>
+    (fixes?.() ?? []).map((fix, rank) => ({
+      preferred: rank === 0,
+      anchors: [],
+      placeholders: [],
+      ...fix,
+      edits: fix.edits.toSorted((a, b) => a.start - b.start),
+    }));
+  return { rule, severity, message, span, related, places: new Set([span.start]), fixes: () => (written ??= write()) };
+}
+
+/** Where a path is not written, as with a missing key, the first key of the nearest thing that is. */
+function locate({ path, key, item }: Location, source: SourceRequest): Span {
+  const origin = source.origin(path);
+  const reference = item && source.origin(item);
+  if (origin && reference && !contains(reference.span, origin.span)) return reference.span;
+  if (origin) return (key ? origin.key : undefined) ?? origin.span;
+  for (let length = path.length - 1; length > 0; length--) {
+    const owner = source.origin(path.slice(0, length));
+    if (owner) return owner.key ?? owner.literal?.entries[0]?.span ?? owner.span;
+  }
+  return source.span();
+}
