@@ -1,111 +1,97 @@
-/** Findings as `check` prints them. */
+/** What `check` prints. Findings go out as they come, so that a long run holds none of them. */
 import { t } from "@vscode/l10n";
-import type { TextDocument } from "vscode-languageserver-textdocument";
-import type { Severity } from "../lint/rule";
-import type { Analysis } from "../source/analysis";
-import { inert, paint } from "./terminal";
+import { type Position, TextDocument } from "vscode-languageserver-textdocument";
+import { type Analysis, certainFaults } from "../source/analysis";
+import { type Page, annotation, asAnnotation, asJson, asText } from "./formats";
+import { Progress } from "./progress";
+import { EXIT, complain } from "./terminal";
 
-/** Lines and columns count from 1, and columns count UTF-16 units, as editors do. */
-export interface FileFinding {
-  file: string;
-  rule: string;
-  severity: Severity;
-  message: string;
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-  fixes: { title: string; safe: boolean }[];
-  /** Only in the text format: the fix that `--fix` would try. */
-  preferredFix?: { title: string; safe: boolean };
-  related: { line: number; message: string }[];
-}
+export const FORMATS = ["text", "json", "github"] as const;
 
-const COLOURS = { error: "red", warning: "yellow", hint: "blue" } as const;
-const FRAME_WIDTH = 110;
-const WIDE =
-  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\u3001-\u303f\uff01-\uff60]/gu;
+/** A file that is not JSON Lines at all would otherwise fill the screen. */
+const MOST_BROKEN_LINES = 50;
 
-export function lineAndColumn(document: TextDocument, offset: number): string {
+export function lineAndColumn(document: Pick<Page, "positionAt">, offset: number): string {
   const { line, character } = document.positionAt(offset);
   return `${line + 1}:${character + 1}`;
 }
 
-export function findingsOf(file: string, { problems }: Analysis, document: TextDocument): FileFinding[] {
-  return problems.map((problem) => {
-    const fixes = problem.fixes();
-    const [start, end] = [document.positionAt(problem.span.start), document.positionAt(problem.span.end)];
-    return {
-      file,
-      rule: problem.rule,
-      severity: problem.severity,
-      message: problem.message,
-      line: start.line + 1,
-      column: start.character + 1,
-      endLine: end.line + 1,
-      endColumn: end.character + 1,
-      fixes: fixes.map(({ title, safe }) => ({ title, safe })),
-      preferredFix: fixes.find(({ preferred }) => preferred),
-      related: problem.related.map(({ span, message }) => ({
-        line: document.positionAt(span.start).line + 1,
-        message,
-      })),
-    };
-  });
-}
+export class Report {
+  readonly progress = new Progress(process.stderr);
+  readonly totals = { files: 0, fixed: 0, error: 0, warning: 0, hint: 0 };
+  /** By file, how many faults kept it from being read whole. */
+  private readonly faults = new Map<string, number>();
+  private pending = "";
+  private hasFindings = false;
 
-export function printFindings(findings: FileFinding[], document: TextDocument): void {
-  const blocks = findings.map((finding) => {
-    const { file, line, column, severity, rule, message, related, preferredFix } = finding;
-    const notes = [
-      ...related.map((other) => t("line {0}: {1}", other.line, other.message)),
-      ...(preferredFix ? [preferredFix] : []).map(({ title, safe }) =>
-        safe ? t("--fix: {0}", title) : t("--fix --unsafe-fixes: {0}", title),
-      ),
-    ];
-    const heading = `${paint("bold", `${file}:${line}:${column}`)} ${paint(COLOURS[severity], severity)} ${paint("dim", rule)}`;
+  constructor(private readonly format: (typeof FORMATS)[number]) {}
+
+  /** With `line`, the analysis is of that one line of the file, counting from 0. */
+  add(file: string, analysis: Analysis, line?: number): void {
+    const { text, problems, syntaxFaults, options } = analysis;
+    if (problems.length === 0 && syntaxFaults.length === 0) return;
+    const document = line === undefined ? TextDocument.create(file, "", 0, text) : undefined;
+    const positionAt = (offset: number) => document?.positionAt(offset) ?? { line: line ?? 0, character: offset };
+    const page = { file, text, positionAt };
+    for (const problem of problems) {
+      this.totals[problem.severity]++;
+      if (this.format === "json") this.pending += (this.hasFindings ? "," : "[") + asJson(problem, page);
+      else this.pending += this.format === "text" ? asText(problem, page) : asAnnotation(problem, page);
+      this.hasFindings = true;
+    }
+    // Findings may hide behind a syntax error. The errors after a document's first mostly follow from it.
+    for (const { offset, message, isLimit } of certainFaults(analysis).slice(
+      0,
+      options.language === "jsonl" ? undefined : 1,
+    ))
+      this.unreadable(file, isLimit ? message : t("It is not valid JSON: {0}.", message), positionAt(offset));
+  }
+
+  unreadable(file: string, cause: string, at?: Position): void {
+    const count = (this.faults.get(file) ?? 0) + 1;
+    this.faults.set(file, count);
+    if (at && count > MOST_BROKEN_LINES) return;
+    this.progress.clear();
+    complain(at ? `${file}:${at.line + 1}:${at.character + 1}: ${cause}` : `${file}: ${cause}`);
+    if (this.format === "github")
+      this.pending += annotation("error", file, cause, { ...(at && { line: at.line + 1 }), title: "kimi-lens" });
+  }
+
+  /** Resolves once the reader has taken the output, which keeps it from piling up before a slow one. */
+  async flush(): Promise<void> {
+    const output = this.pending;
+    if (output === "") return;
+    this.pending = "";
+    this.progress.clear();
+    await new Promise((resolve) => process.stdout.write(output, resolve));
+  }
+
+  /** Ends a run that cannot go on. What was printed is still a whole JSON array. */
+  async abandon(): Promise<void> {
+    this.progress.clear();
+    if (this.format === "json" && this.hasFindings) this.pending += "]\n";
+    await this.flush();
+  }
+
+  /** Returns the exit code. */
+  async finish(): Promise<number> {
+    this.progress.clear();
+    for (const [file, count] of this.faults)
+      if (count > MOST_BROKEN_LINES) complain(`${file}: ${t("More broken lines: {0}.", count - MOST_BROKEN_LINES)}`);
+    this.pending += this.format !== "json" ? `${this.summary()}\n` : this.hasFindings ? "]\n" : "[]\n";
+    await this.flush();
+    return this.faults.size > 0 ? EXIT.unusable : this.totals.error > 0 ? EXIT.problem : EXIT.fine;
+  }
+
+  private summary(): string {
+    const { files, fixed, error, warning, hint } = this.totals;
     return [
-      heading,
-      `  ${inert(message)}`,
-      ...codeFrame(finding, document),
-      ...notes.map((note) => `  ${paint("dim", note)}`),
-      "",
-      "",
-    ].join("\n");
-  });
-  process.stdout.write(blocks.join(""));
-}
-
-/** Only the part of the line around the finding, since a whole request is often one line. */
-function codeFrame({ line, column, endLine, endColumn, severity }: FileFinding, document: TextDocument): string[] {
-  const part = (from: number, to: number) =>
-    document
-      .getText({ start: { line: line - 1, character: from }, end: { line: line - 1, character: to } })
-      .replace(/[\r\n]/g, "")
-      .replaceAll("\t", " ");
-  const from = Math.max(0, column - 1 - FRAME_WIDTH / 2);
-  const before = (from > 0 ? "…" : "") + part(from, column - 1).trimStart();
-  const marked = part(column - 1, Math.min(endLine === line ? endColumn - 1 : Infinity, from + FRAME_WIDTH));
-  const width = (text: string) => text.replace(WIDE, "  ").length;
-  const gutter = `  ${line} | `;
-  return [
-    paint("dim", gutter) + inert(before + part(column - 1, from + FRAME_WIDTH)),
-    " ".repeat(gutter.length + width(before)) + paint(COLOURS[severity], "^".repeat(Math.max(1, width(marked)))),
-  ];
-}
-
-export function printSummary(
-  findings: FileFinding[],
-  { files, fixed, unreadable }: { files: number; fixed: number; unreadable: number },
-): void {
-  const count = (severity: Severity) => findings.filter((finding) => finding.severity === severity).length;
-  const parts = [
-    t("Files checked: {0}.", files),
-    findings.length === 0 && unreadable === 0
-      ? t("No problems.")
-      : t("Errors: {0}. Warnings: {1}. Hints: {2}.", count("error"), count("warning"), count("hint")),
-    ...(fixed > 0 ? [t("Fixes applied: {0}.", fixed)] : []),
-    ...(unreadable > 0 ? [t("Could not be read: {0}.", unreadable)] : []),
-  ];
-  process.stdout.write(`${parts.join(" ")}\n`);
+      t("Files checked: {0}.", files),
+      this.hasFindings || this.faults.size > 0
+        ? t("Errors: {0}. Warnings: {1}. Hints: {2}.", error, warning, hint)
+        : t("No problems."),
+      ...(fixed > 0 ? [t("Fixes applied: {0}.", fixed)] : []),
+      ...(this.faults.size > 0 ? [t("Could not be checked in full: {0}.", this.faults.size)] : []),
+    ].join(" ");
+  }
 }

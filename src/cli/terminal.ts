@@ -12,19 +12,20 @@ export const STDIN = "-";
 /** Bad usage or unreadable input. */
 export class UsageError extends Error {}
 
-export function parseCommand<Options extends NonNullable<ParseArgsConfig["options"]>>(
-  args: string[],
-  options: Options,
-) {
+export function parseCommand<
+  Options extends NonNullable<ParseArgsConfig["options"]>,
+  Format extends string = "text" | "json",
+>(args: string[], options: Options, formats = ["text", "json"] as readonly string[] as readonly Format[]) {
   try {
     const parsed = parseArgs({
       args,
       allowPositionals: true,
       options: { ...options, format: { type: "string", default: "text" } } as const,
     });
-    const { format } = parsed.values as { format: string };
-    if (format !== "text" && format !== "json") throw new Error(t('--format takes text or json, not "{0}".', format));
-    return { ...parsed, json: format === "json" };
+    const { format } = parsed.values as { format: Format };
+    if (!formats.includes(format))
+      throw new Error(t('--format takes one of {0}, not "{1}".', formats.join(", "), format));
+    return { ...parsed, format, json: format === "json" };
   } catch (error) {
     throw new UsageError(messageOf(error));
   }
@@ -45,7 +46,7 @@ export async function reading<T>(file: string, step: () => T | Promise<T>): Prom
 
 /** Text from a file or a model must not be able to drive the terminal. */
 export function inert(text: string): string {
-  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+  return text.replace(/\r\n|[^\P{Cc}\n\t]/gu, (control) => (control === "\r\n" ? "\n" : "\uFFFD"));
 }
 
 export function paint(format: Parameters<typeof styleText>[0], text: string): string {

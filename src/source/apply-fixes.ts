@@ -94,7 +94,10 @@ interface Step {
 /** Fixes that keep out of each other's text can be applied in one go. */
 function compatibleFixes({ text, problems }: Analysis, usable: (problem: Problem) => WrittenFix[]): Choice[] {
   const [only, other] = problems;
-  if (only && !other) return usable(only).map((fix) => ({ problem: only, fix })).slice(0, 1);
+  if (only && !other)
+    return usable(only)
+      .map((fix) => ({ problem: only, fix }))
+      .slice(0, 1);
   // Even cells are the places between characters, where an insertion goes; odd cells are the characters.
   const claimed = new Uint8Array(2 * text.length + 1);
   const cellsOf = ({ start, end }: Span) =>
@@ -126,7 +129,11 @@ function largestImprovement(before: Analysis, choices: Choice[]): Step | undefin
 }
 
 /** A fix that does damage may have crowded out one that does none. */
-function firstFallback(before: Analysis, usable: (problem: Problem) => WrittenFix[], tried: Choice[]): Step | undefined {
+function firstFallback(
+  before: Analysis,
+  usable: (problem: Problem) => WrittenFix[],
+  tried: Choice[],
+): Step | undefined {
   const seen = new Set(tried.map(({ fix }) => fix.edits));
   for (const problem of before.problems) {
     const [fix] = usable(problem);

@@ -34,15 +34,13 @@ export function lift(analysis: Analysis, embedding: Embedding): Lifted {
       span: () => span(source.span()),
       origin: (path) => liftOrigin(source.origin(path), span),
     })),
-    problems: analysis.problems.map(
-      (problem): Problem => ({
-        ...problem,
-        span: span(problem.span),
-        related: problem.related.map((other) => ({ ...other, span: span(other.span) })),
-        fixes: () => problem.fixes().flatMap(liftOnce),
-        inner: { analysis, problem, embedding },
-      }),
-    ),
+    problems: analysis.problems.map((problem): Problem => ({
+      ...problem,
+      span: span(problem.span),
+      related: problem.related.map((other) => ({ ...other, span: span(other.span) })),
+      fixes: () => problem.fixes().flatMap(liftOnce),
+      inner: { analysis, problem, embedding },
+    })),
     syntaxFaults: analysis.syntaxFaults.map((fault) => ({
       ...fault,
       offset: span({ start: fault.offset, end: fault.offset }).start,

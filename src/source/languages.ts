@@ -62,7 +62,9 @@ export function looksLikeJsonLines(text: string): boolean {
   const lineEnd = text.indexOf("\n", start);
   if (lineEnd < 0 || !/[{[]/.test(text.charAt(start))) return false;
   const line = text.slice(start, lineEnd).trimEnd();
-  return /[}\]]/.test(line.slice(-1)) && /^\s*[{[]/.test(text.slice(lineEnd)) && !/\s\/\/\s[^"]*$/.test(line.slice(-200));
+  return (
+    /[}\]]/.test(line.slice(-1)) && /^\s*[{[]/.test(text.slice(lineEnd)) && !/\s\/\/\s[^"]*$/.test(line.slice(-200))
+  );
 }
 
 export function isKimiFile(name: string): boolean {

@@ -73,7 +73,14 @@ export function parseConfig(text: string): Config {
     throw new Error(t("It is not valid JSON in line {0}: {1}.", line, fault.message));
   }
   if (!isRecord(data)) throw new Error(t("It must hold an object."));
-  const { rules = {}, defaultModel, models, ignore: patterns = [], $schema, ...stray } = data as Record<string, unknown>;
+  const {
+    rules = {},
+    defaultModel,
+    models,
+    ignore: patterns = [],
+    $schema,
+    ...stray
+  } = data as Record<string, unknown>;
   const [strayKey] = Object.keys(stray);
   if (strayKey !== undefined)
     throw new Error(t('"{0}" is not a setting. The settings are rules, defaultModel, models and ignore.', strayKey));

@@ -8,9 +8,11 @@ export interface FileText {
   bom: string;
 }
 
+const UTF_8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
 /** Throws on bytes that are not UTF-8, which a fix could not write back unchanged. */
 export function decode(bytes: Uint8Array): FileText {
-  return withoutBom(new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
+  return withoutBom(UTF_8.decode(bytes));
 }
 
 export function withoutBom(text: string): FileText {

@@ -1,5 +1,15 @@
 /** Files that hold a request in a form of their own. Each is shown to the rules as the request that it stands for. */
-import { type Data, type DataList, type DataObject, type Gap, type Path, Unknown, isList, isObject, valueAt } from "../../lint/data";
+import {
+  type Data,
+  type DataList,
+  type DataObject,
+  type Gap,
+  type Path,
+  Unknown,
+  isList,
+  isObject,
+  valueAt,
+} from "../../lint/data";
 import type { Discovery } from "../discover";
 
 /** Where the verifier's results and the Python SDK's debug log keep `extra_body`, beside the request. */
@@ -21,8 +31,7 @@ export function withExtraBody(found: Discovery, root: Data): Discovery {
     ...found,
     request: merged(request),
     body: merged(body),
-    fromRoot: (within) =>
-      Object.hasOwn(extra, within[0] ?? "") ? [...place, ...within] : found.fromRoot(within),
+    fromRoot: (within) => (Object.hasOwn(extra, within[0] ?? "") ? [...place, ...within] : found.fromRoot(within)),
   };
 }
 
