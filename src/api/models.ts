@@ -136,7 +136,7 @@ export const MODELS: ModelTable = [
   ...retired("2025-11-11", "always", "kimi-thinking-preview"),
 ];
 
-export function findModel(id: string, table: ModelTable = MODELS): Model | undefined {
+export function findModel(id: string, table: readonly Model[] = MODELS): Model | undefined {
   return table.find((model) => model.id === id);
 }
 
@@ -146,7 +146,7 @@ export function usableModels(table: ModelTable = MODELS): Model[] {
 }
 
 /** The nearest successor that is not retired itself. */
-export function successorOf(model: Model, table: ModelTable = MODELS): Model | undefined {
+export function successorOf(model: Model, table: readonly Model[] = MODELS): Model | undefined {
   const passed = new Set([model]);
   let next = findModel(model.successor ?? "", table);
   while (next?.status === "retired" && !passed.has(next)) {
@@ -154,6 +154,12 @@ export function successorOf(model: Model, table: ModelTable = MODELS): Model | u
     next = findModel(next.successor ?? "", table);
   }
   return next && !passed.has(next) ? next : undefined;
+}
+
+/** The row of the model behind another host's name for it, such as `moonshotai/Kimi-K2.6:free` or `…/kimi-k2p6`. */
+export function findHostedModel(name: string, table: readonly Model[] = MODELS): Model | undefined {
+  const id = /kimi-[\w.-]+(?=[:@]|$)/.exec(name.toLowerCase().slice(-100))?.[0].replace(/(\d)p(\d)/, "$1.$2");
+  return findModel(name, table) ?? findModel(id ?? "", table);
 }
 
 const NEVER_THINKS = /moonshot-v1|kimi-latest|kimi-k2(-(0711|0905|turbo|instruct)|:|$)/i;
@@ -172,7 +178,7 @@ export type ModelFamily = "kimi" | "hosted" | "vendor" | "unrecognised";
 const MOONSHOT_ID = /^(kimi-[a-z0-9.-]*|moonshot-v1[a-z0-9-]*|k3(\.\d+)?(-[a-z0-9-]+)?)$/;
 const HOSTED_ID = /(^|[/.:_-])(kimi|moonshot(ai)?)([/.:_ -]|$)/i;
 const VENDOR_ID =
-  /(^|[/.:_-])(gpt|chatgpt|o[1-9]|claude|gemini|gemma|llama|mistral|mixtral|codestral|deepseek|qwen|qwq|glm|grok|command|phi|minimax|doubao|ernie|hunyuan|sonar|nova)([\d/.:_-]|$)/i;
+  /(^|[/.:_-])(gpt|chatgpt|o[1-9]|claude|gemini|gemma|llama|mistral|mixtral|codestral|deepseek|qwen|qwq|glm|grok|command|phi|minimax|doubao|ernie|hunyuan|sonar|nova|text-embedding|whisper|tts|dall-e|moderation|davinci|babbage|codex|computer-use|sora)([\d/.:_-]|$)/i;
 
 export function modelFamily(id: string, table: ModelTable = MODELS): ModelFamily {
   if (findModel(id, table) || MOONSHOT_ID.test(id)) return "kimi";

@@ -22,7 +22,7 @@ const REFUSALS: Row[] = [
   ],
   [
     /must be followed by tool messages|did not have response messages/,
-    ["unanswered-tool-call", "interrupted-tool-results"],
+    ["unanswered-tool-call", "interrupted-tool-results", "orphan-tool-result"],
     () => [t("A tool call is not followed directly by its result."), t("Answer every call before any other message.")],
   ],
   [
@@ -103,7 +103,7 @@ const REFUSALS: Row[] = [
   ],
   [
     /moonshot flavou?red json schema|\bat path \S+:|detected infinite recursion|schema (depth )?exceeds maximum|total number of properties keys|type is not defined|invalid type in type array|type array cannot be empty|type must be string or array|(properties|items|\$defs|schema in anyof) must be an object|property schema for|(required|enum|anyof) must (be an array|have 1-)|items in required array|enum array cannot|enum is specified|in combination with enum|(description|pattern|\$id) must be a string|additionalproperties must be|definition name cannot be empty|\$defs (not found|schema must|property name)|invalid \$ref path/,
-    ["schema-rejected"],
+    ["schema-rejected", "schema-risky"],
     () => [
       t("A schema is outside the part of JSON Schema that Kimi accepts."),
       t("Check the request: the server names only the first fault, and the linter finds each one with its tool."),
@@ -183,7 +183,7 @@ const REFUSALS: Row[] = [
   ],
   [
     /messages\.content\S* field in the request/,
-    ["invalid-content-part"],
+    ["invalid-parameter", "invalid-content-part"],
     () => [t("A message's content has the wrong JSON type."), t("Send a string, or an array of parts.")],
   ],
   [

@@ -5,14 +5,12 @@ export class Unknown {
   constructor(
     /** The source text that computes it. */
     readonly expression: string,
-    /** Values that it may turn out to be: a default, or the sides of a conditional. */
+    /** Its default. For a model or a list, also the sides of a conditional. */
     readonly candidates: readonly Data[] = [],
     /** Unknowns that share this are certainly equal. */
     readonly identity: object = {},
     /** For a string: the parts of it that are known, joined. */
     readonly knownText = "",
-    /** Its only candidate is a default, which holds unless a caller or the environment gives another value. */
-    readonly hasDefault = false,
   ) {}
 }
 
@@ -74,8 +72,38 @@ export function identityOf(value: Data): unknown {
   return value instanceof Unknown ? value.identity : value;
 }
 
+/** Whether a value is known, and is not the `null` that the server reads as an absent key. */
+export function isGiven(value: MaybeData): value is Exclude<Data, Unknown | null> {
+  return value != null && !isHole(value);
+}
+
+/** Whether a list certainly has an item. */
+export function hasItems(value: MaybeData): value is DataList {
+  return isList(value) && value.some((item) => !(item instanceof Gap));
+}
+
+/** A string such as `{{messages}}`, `${LIMIT}` or `<base64>`, which something replaces before the request is sent. */
+export function isTemplate(value: MaybeData): boolean {
+  return (
+    typeof value === "string" &&
+    value.length < 200 &&
+    /^=?(\{|\$|<|%|\.\.\.|…)/.test(value) &&
+    !/^\{\s*["}]/.test(value)
+  );
+}
+
 export function isFullyKnown(value: MaybeData): boolean {
   if (isList(value)) return value.every(isFullyKnown);
   if (isObject(value)) return value[UNKNOWN_KEYS] === undefined && Object.values(value).every(isFullyKnown);
   return !isHole(value);
+}
+
+/** Whether two values are certainly equal. Past a depth that no value worth comparing has, they count as different. */
+export function isSame(a: MaybeData, b: MaybeData, depth = 8): boolean {
+  if (a === b) return !isHole(a);
+  if (depth === 0) return false;
+  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at], depth - 1));
+  if (!isObject(a) || !isObject(b) || (a[UNKNOWN_KEYS] ?? b[UNKNOWN_KEYS]) !== undefined) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => isSame(a[key], b[key], depth - 1));
 }

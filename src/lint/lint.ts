@@ -1,14 +1,31 @@
-import { readChain } from "./chain/read";
+import { contextOf } from "./context";
 import type { DataObject } from "./data";
-import { type Finding, type RuleContext, type Subject, WHOLE_REQUEST } from "./rule";
+import { lintWithDefaults } from "./defaults";
+import { type Finding, type Report, type Rule, type Subject, WHOLE_REQUEST } from "./rule";
 import { RULES } from "./rules";
-import { resolveTarget } from "./target";
-import { declaredTools } from "./tools";
+import { type Target, resolveTarget } from "./target";
+
+const RULES_FOR: Record<Target["kind"], readonly Rule[]> = {
+  kimi: RULES,
+  hosted: RULES.filter(({ scope }) => scope !== "moonshot"),
+  unknown: RULES.filter(({ scope }) => scope === "any"),
+  foreign: [],
+};
 
 export function lint(subject: Subject): Finding[] {
-  if (subject.target.kind === "foreign") return [];
-  const context: RuleContext = { ...subject, chain: readChain(subject), tools: declaredTools(subject.request) };
-  return RULES.flatMap((rule) => Array.from(rule.check(context), (report) => ({ rule: rule.id, ...report })));
+  return subject.target.kind === "foreign" ? [] : lintWithDefaults(subject, runRules);
+}
+
+function runRules(subject: Subject): Finding[] {
+  const context = contextOf(subject);
+  const findings: Finding[] = [];
+  let id = "";
+  const collect = (report: Report) => findings.push({ rule: id, ...report });
+  for (const rule of RULES_FOR[subject.damaged ? "unknown" : subject.target.kind]) {
+    id = rule.id;
+    rule.check(context, collect);
+  }
+  return findings;
 }
 
 /** Why Kimi would refuse any request that declares this function, given as `{ name, description, parameters }`. */

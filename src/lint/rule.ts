@@ -1,7 +1,10 @@
+import { t } from "@vscode/l10n";
+import type { Model } from "../api/models";
 import { excerpt } from "../api/text";
 import type { Chain } from "./chain/model";
-import { type Data, type DataObject, type Path, Unknown } from "./data";
+import { type Data, type DataObject, type Path, Unknown, isList, isObject } from "./data";
 import type { Fix } from "./edits";
+import type { SchemaFault } from "./schema/model";
 import type { Target } from "./target";
 import type { DeclaredTool } from "./tools";
 
@@ -25,11 +28,19 @@ export interface Subject {
   request: DataObject;
   extent: Extent;
   target: Target;
+  /** Its text holds a syntax error, so a key that seems absent or a piece that seems an item may be neither. */
+  damaged?: boolean;
 }
 
 export interface RuleContext extends Subject {
   chain: Chain;
   tools: DeclaredTool[];
+  /** The row that parameters are judged by. A retired model has none, since its id is the one mistake. */
+  model: Model | undefined;
+  /** Whether the model thinks in this request. Undefined if that is not certain. */
+  thinks: boolean | undefined;
+  /** The faults of every schema, found on first use and shared by the rules about schemas. */
+  schemaFaults?: SchemaFault[];
 }
 
 export interface Location {
@@ -53,13 +64,15 @@ export interface Finding extends Report {
   rule: string;
 }
 
+export type Reporter = (report: Report) => void;
+
 export interface Rule {
   id: string;
   /** What it finds, in one line. A function, since translations are loaded after the rules. */
   summary(): string;
   /** Whose requests it judges: any in the Chat Completions shape, a Kimi model's on any host, or those to Moonshot. */
   scope: "any" | "kimi-model" | "moonshot";
-  check(context: RuleContext): Iterable<Report>;
+  check(context: RuleContext, report: Reporter): void;
 }
 
 /** A value as a message names it: a string in quotes, an unknown by its expression. */
@@ -67,4 +80,11 @@ export function show(value: Data | undefined): string {
   if (value instanceof Unknown) return `\`${excerpt(value.expression).replace(/^`|`$/g, "")}\``;
   if (typeof value === "string") return `"${excerpt(value)}"`;
   return typeof value === "object" || value === undefined ? '""' : String(value);
+}
+
+/** Like `show`, for a value whose JSON type may be the mistake. */
+export function showAny(value: Data): string {
+  if (value === null) return "null";
+  if (isList(value)) return t("an array");
+  return isObject(value) ? t("an object") : show(value);
 }

@@ -46,6 +46,10 @@ export function foreignShapeOf(request: DataObject): ForeignShape | undefined {
   if (isList(request.tools) && request.tools.some((tool) => isObject(tool) && tool.input_schema !== undefined)) {
     return { owner: "Anthropic", distinctive: true };
   }
+  // The Responses API has its messages under this key.
+  if (request.input !== undefined && request.messages === undefined) return { owner: "other", distinctive: true };
+  if (isToolSet(request.tools)) return { owner: "Vercel AI SDK", distinctive: true };
+  if (request.system !== undefined && !hasChatOnlyForms(request)) return { owner: "other", distinctive: true };
   let found: ForeignShape | undefined;
   let hasOtherRole = false;
   let hasResultId = false;
@@ -59,6 +63,18 @@ export function foreignShapeOf(request: DataObject): ForeignShape | undefined {
   }
   // Beside a tool_call_id, a strange role is more likely a typo than an app's own.
   return found ?? (hasOtherRole && !hasResultId ? { owner: "other", distinctive: false } : undefined);
+}
+
+/** Tools by name, where Chat Completions has an array. */
+function isToolSet(tools: Data | undefined): boolean {
+  return isObject(tools) && tools.type === undefined && tools.function === undefined && tools.name === undefined;
+}
+
+/** The formats that keep the system prompt beside the messages have none of these. */
+function hasChatOnlyForms({ messages, tools }: DataObject): boolean {
+  const isChatOnly = (message: Data | Gap) =>
+    isObject(message) && (message.role === "system" || (message.tool_calls ?? message.tool_call_id) !== undefined);
+  return (isList(messages) && messages.some(isChatOnly)) || (isList(tools) && tools.some(isToolDefinition));
 }
 
 function shapeOfMessage(message: DataObject): ForeignShape | undefined {

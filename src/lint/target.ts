@@ -11,8 +11,9 @@ import {
   thinksByDefault,
 } from "../api/models";
 import { excerpt } from "../api/text";
-import { type DataObject, field, isList, isObject, possibleStrings } from "./data";
+import { type DataObject, Unknown, field, isList, isObject, possibleStrings } from "./data";
 import { type ForeignShape, foreignShapeOf } from "./shapes";
+import { thinkingSwitchOf } from "./thinking";
 
 export interface Target {
   /** `hosted` is Kimi on another host; `foreign` is someone else's request. */
@@ -20,6 +21,10 @@ export interface Target {
   model?: string;
   /** The table's row for the model. Only for Moonshot's own API, since other hosts have other limits. */
   row?: Model;
+  /** The rows that hold at this endpoint. */
+  table?: readonly Model[];
+  /** Set if `model` is only one value that the code may give it. It `decides` if nothing else shows whose request it is. */
+  assumed?: { decides: boolean };
   /** The evidence, as a sentence. */
   reason: string;
 }
@@ -47,35 +52,44 @@ export interface Surroundings {
 }
 
 export function resolveTarget(request: DataObject, around: Surroundings): Target {
-  const models = (request.model === undefined ? (around.models ?? []) : possibleStrings(request.model)).filter(
-    (id) => id !== "",
-  );
-  const { modelTable = MODELS } = around;
-  const families = new Set(models.map((id) => modelFamily(id, modelTable)));
-  const model = models.find((id) => isKimi(modelFamily(id, modelTable)));
-  const kimi = (reason: string): Target => ({ kind: "kimi", model, row: findModel(model ?? "", modelTable), reason });
-  const foreign = (reason: string): Target => ({ kind: "foreign", reason });
-  const host = around.url === undefined ? undefined : hostOf(around.url);
-  const atMoonshot = around.url !== undefined && isMoonshotUrl(around.url);
+  const { modelTable = MODELS, url, defaultModel } = around;
+  const named = request.model === undefined ? (around.models ?? []) : possibleStrings(request.model);
+  const models = named.includes("") ? named.filter((id) => id !== "") : named;
+  const families = models.map((id) => modelFamily(id, modelTable));
+  const model = models.find((_, index) => isKimi(families[index] ?? "unrecognised"));
+  const host = url === undefined ? undefined : hostOf(url);
+  const atMoonshot = url !== undefined && isMoonshotUrl(url);
   const shape = foreignShapeOf(request);
+
+  const assumed = (decides: boolean) =>
+    model !== undefined && request.model instanceof Unknown ? { decides } : undefined;
+  const kimi = (reason: string, byModel = false): Target => {
+    // Kimi Code has its own ids, and may take any other for one of them.
+    const table = atMoonshot && url.includes("/coding") ? modelTable.filter((row) => row.kimiCode) : modelTable;
+    const id = models.length === 0 && isKimi(modelFamily(defaultModel ?? "", modelTable)) ? defaultModel : model;
+    return { kind: "kimi", model: id, row: findModel(id ?? "", table), table, assumed: assumed(byModel), reason };
+  };
 
   if (around.foreignClient) return foreign(t("It is sent through {0}.", around.foreignClient));
   if (shape?.distinctive && !around.sentAsChat && !around.kimiFile) return foreign(describeShape(shape));
   if (around.forced) return kimi(t('You chose "Check as Kimi".'));
   if (around.mcpTools) return kimi(t("It is a list of MCP tools."));
-  if (atMoonshot && /\/anthropic|\/messages$/.test(around.url ?? ""))
+  if (atMoonshot && /\/anthropic|\/messages$/.test(url))
     return foreign(t("It is sent to an Anthropic-style endpoint."));
+  if (atMoonshot && url.endsWith("/responses")) return foreign(t("It is sent to the Responses API."));
   if (atMoonshot) return kimi(t("It is sent to {0}.", host ?? ""));
-  if (model !== undefined && families.size === 1 && families.has("kimi") && host === undefined)
-    return kimi(t("The model is {0}.", model));
-  if (around.kimiFile && host === undefined && !families.has("vendor") && !families.has("hosted"))
+  if (model !== undefined && host === undefined && families.every((family) => family === "kimi"))
+    return kimi(t("The model is {0}.", model), true);
+  if (around.kimiFile && host === undefined && !families.includes("vendor") && !families.includes("hosted"))
     return kimi(t("The file is a *.kimi.json."));
   if (shape) return foreign(describeShape(shape));
   if (model !== undefined) {
-    if (![...families].every(isKimi)) return { kind: "unknown", reason: t("The model may be {0}, or another.", model) };
+    if (!families.every(isKimi)) return { kind: "unknown", reason: t("The model may be {0}, or another.", model) };
     return {
       kind: "hosted",
       model,
+      table: modelTable,
+      assumed: assumed(true),
       reason: host ? t("{0} is sent to {1}.", model, host) : t("{0} is another host's name for a Kimi model.", model),
     };
   }
@@ -84,20 +98,22 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
   const kimiField = kimiOnlyField(request);
   if (kimiField) return kimi(t("It uses {0}, which only Kimi has.", kimiField));
   if (around.foreignFile) return foreign(t("The file uses {0}.", around.foreignFile));
-  if (around.defaultModel !== undefined) {
-    const configured = resolveTarget({ model: around.defaultModel }, { modelTable });
-    return { ...configured, reason: t("The config's defaultModel is {0}.", around.defaultModel) };
+  if (defaultModel !== undefined) {
+    const configured = resolveTarget({ model: defaultModel }, { modelTable });
+    return { ...configured, reason: t("The config's defaultModel is {0}.", defaultModel) };
   }
   return { kind: "unknown", reason: t("It has the Chat Completions shape, and names no model or URL.") };
+}
+
+function foreign(reason: string): Target {
+  return { kind: "foreign", reason };
 }
 
 /** Whether the model expects `reasoning_content` on its tool-call turns. When in doubt it does: an empty one is harmless. */
 export function expectsReasoning(request: DataObject, { kind, model, row }: Target): boolean {
   if (kind !== "kimi" && kind !== "hosted") return false;
-  if (model !== undefined && !thinksByDefault(model)) return false;
-  const thinking = field(request.thinking, "type");
-  const switchedOff = thinking === "disabled" || (thinking === undefined && request.reasoning_effort === "none");
-  return !switchedOff || row?.thinking === "always";
+  if (row?.thinking === "always" || row?.thinking === "never") return row.thinking === "always";
+  return (model === undefined || thinksByDefault(model)) && thinkingSwitchOf(request, row) !== false;
 }
 
 export function isKimi(family: ModelFamily): boolean {

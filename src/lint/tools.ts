@@ -1,36 +1,44 @@
-import { type Data, type DataObject, type Path, field, isList, isObject } from "./data";
+import { type Data, type DataList, type DataObject, type Path, field, hasItems, isList, isObject } from "./data";
 
 export interface DeclaredTool {
   path: Path;
   namePath: Path;
   name: Data;
   type: Data | undefined;
+  parameters: Data | undefined;
 }
 
 /** The pattern of Moonshot's OpenAPI since 2026-09-03. */
 export const VALID_TOOL_NAME = /^[a-zA-Z_][\w-]{0,127}$/;
 
-/** Every named tool: those at the top level, then those of dynamic tool messages. */
+const TOP_LEVEL: Path = ["tools"];
+
+/** Visits the list of tools at the top level, then those of dynamic tool messages. */
+export function forEachToolList({ tools, messages }: DataObject, visit: (tools: DataList, path: Path) => void): void {
+  if (isList(tools)) visit(tools, TOP_LEVEL);
+  if (!isList(messages)) return;
+  for (let position = 0; position < messages.length; position++) {
+    const message = messages[position];
+    if (isObject(message) && isList(message.tools)) visit(message.tools, ["messages", position, "tools"]);
+  }
+}
+
+/** Every named tool, in the order of `forEachToolList`. */
 export function declaredTools(request: DataObject): DeclaredTool[] {
   const declared: DeclaredTool[] = [];
-  const collect = (tools: Data | undefined, listPath: Path) => {
-    if (!isList(tools)) return;
-    for (const [index, tool] of tools.entries()) {
-      if (!isObject(tool) || !isObject(tool.function) || tool.function.name === undefined) continue;
+  forEachToolList(request, (tools, listPath) =>
+    tools.forEach((tool, index) => {
+      if (!isObject(tool) || !isObject(tool.function) || tool.function.name === undefined) return;
       const path = [...listPath, index];
-      declared.push({
-        path,
-        namePath: [...path, "function", "name"],
-        name: tool.function.name,
-        type: field(tool, "type"),
-      });
-    }
-  };
-  collect(request.tools, ["tools"]);
-  if (isList(request.messages)) {
-    request.messages.forEach((message, position) => {
-      if (isObject(message) && message.tools !== undefined) collect(message.tools, ["messages", position, "tools"]);
-    });
-  }
+      const { name, parameters } = tool.function;
+      declared.push({ path, namePath: [...path, "function", "name"], name, type: field(tool, "type"), parameters });
+    }),
+  );
   return declared;
+}
+
+/** Whether the request certainly declares a tool. */
+export function hasTools({ tools, functions, messages }: DataObject): boolean {
+  const isDynamic = (message: DataList[number]) => isObject(message) && hasItems(message.tools);
+  return hasItems(tools) || hasItems(functions) || (isList(messages) && messages.some(isDynamic));
 }

@@ -24,12 +24,16 @@ describe("invalid-tool-name", () => {
 
   it("accepts what the pattern allows, and Kimi's built-in tool", async () => {
     const builtIn = { type: "builtin_function", function: { name: "$web_search" } };
-    assert.deepEqual(await findingsIn([tool("_private"), tool("a-b"), tool("x".repeat(64)), builtIn]), []);
+    assert.deepEqual(await findingsIn([tool("_private"), tool("a-b"), tool("x".repeat(64)), builtIn]), [
+      'warning deprecated-parameter "$web_search"',
+    ]);
   });
 
   it("renames everywhere in the request, and not onto another tool", async () => {
     const request = (name) =>
       kimi([user(), asks(call("c", name)), result("c", "ok", { name })], {
+        model: "kimi-k2.6",
+        thinking: { type: "disabled" },
         tools: [tool(name), tool("a_b")],
         tool_choice: { type: "function", function: { name } },
         lens: { tools: { [name]: { result: 1 } }, guard: { exempt: [name] } },

@@ -140,10 +140,10 @@ describe("orphan-tool-result", () => {
 
     it("adds reasoning_content only where the model needs it", async () => {
       const added = async (more) =>
-        "reasoning_content" in (await fixedData({ messages: [says(), result("a")], ...more })).messages[1];
+        "reasoning_content" in (await fixedData({ messages: [user(), result("a")], ...more })).messages[1];
       assert.equal(await added({ model: "kimi-k3.1-pro" }), true);
       assert.equal(await added({ model: "kimi-k2.6", thinking: { type: "disabled" } }), false);
-      assert.equal(await added({ model: "kimi-k2.7-code", thinking: { type: "disabled" } }), true);
+      assert.equal(await added({ model: "kimi-k2.7-code" }), true);
       assert.equal(await added({ model: "moonshotai/kimi-k2-instruct" }), false);
       assert.equal(await added({}), false);
     });

@@ -31,7 +31,10 @@ describe("unanswered-tool-call", () => {
   });
 
   it("takes JSON from the assistant for a result, and prose for an answer", async () => {
-    assert.deepEqual((await fixedData([user(), asks("a"), says('{"temp":4}')]))[2], result("a", '{"temp":4}'));
+    assert.deepEqual(
+      (await fixedData([user(), asks("a"), { role: "assistant", content: '{"temp":4}' }]))[2],
+      result("a", '{"temp":4}'),
+    );
     assert.deepEqual(await offered(JSON.stringify([user(), asks("a"), says("It is cold.")])), ["Insert a tool result"]);
   });
 

@@ -1,5 +1,5 @@
 export const user = (content = "Hello.") => ({ role: "user", content });
-export const says = (content = "Hello.", more = {}) => ({ role: "assistant", content, ...more });
+export const says = (content = "Hello.", more = {}) => ({ role: "assistant", reasoning_content: "", content, ...more });
 export const call = (id, name = "search", args: unknown = "{}") => ({
   id,
   type: "function",
@@ -7,6 +7,7 @@ export const call = (id, name = "search", args: unknown = "{}") => ({
 });
 export const asks = (...calls) => ({
   role: "assistant",
+  reasoning_content: "",
   tool_calls: calls.map((each) => (typeof each === "string" ? call(each) : each)),
 });
 export const result = (id, content = "Found.", more = {}) => ({ role: "tool", tool_call_id: id, content, ...more });
@@ -18,6 +19,6 @@ export const kimi = (messages, more = {}) => ({ model: "kimi-k3", messages, ...m
 
 /** The same messages as source text, for snippets of code. */
 export const USER = `{ role: "user", content: "Hi" }`;
-export const ASKS = `{ role: "assistant", tool_calls: [{ id: "a", type: "function", function: { name: "search", arguments: "{}" } }] }`;
+export const ASKS = `{ role: "assistant", reasoning_content: "", tool_calls: [{ id: "a", type: "function", function: { name: "search", arguments: "{}" } }] }`;
 export const RESULT = `{ role: "tool", tool_call_id: "a", content: "ok" }`;
 export const ORPHAN = `{ role: "tool", tool_call_id: «"a"», content: "ok" }`;

@@ -33,7 +33,9 @@ export function readChain({ request, extent, target }: Subject): Chain {
 
   for (const [position, item] of messages.entries()) {
     // A message without a known role may be anything, including one that is being typed.
-    const message = isObject(item) && CHAT_ROLES.has(item.role) ? item : undefined;
+    // So may one with the role "function", which is reported as that where Kimi is the target.
+    const hasRole = isObject(item) && CHAT_ROLES.has(item.role) && !(idsRequired && item.role === "function");
+    const message = hasRole ? item : undefined;
     if (message?.role === "tool") {
       addResult(position, message, idsRequired || field(message, "tool_call_id") != null ? "orphan" : "uncertain");
     } else if (message && carriesPendingId(message)) {

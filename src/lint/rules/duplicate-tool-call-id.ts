@@ -10,11 +10,11 @@ export const duplicateToolCallId: Rule = {
   id: "duplicate-tool-call-id",
   summary: () => t("One id on two calls of an assistant message."),
   scope: "any",
-  *check({ chain }) {
+  check({ chain }, report) {
     for (const call of chain.calls) {
       const { twinOf: first } = call;
       if (!first) continue;
-      yield {
+      report({
         severity: "error",
         at: { ...callIdAt(call), item: callPath(call) },
         message: t(
@@ -28,7 +28,7 @@ export const duplicateToolCallId: Rule = {
           ...(isUnanswered(call) && isSameCall(call, first) ? [removeCall(call)] : []),
           renumber(chain, call),
         ],
-      };
+      });
     }
   },
 };

@@ -7,7 +7,7 @@ export const duplicateToolName: Rule = {
   id: "duplicate-tool-name",
   summary: () => t("Two tools with one name."),
   scope: "any",
-  *check({ request, tools }) {
+  check({ request, tools }, report) {
     const firstByName = new Map<unknown, DeclaredTool>();
     for (const tool of tools) {
       const first = firstByName.get(identityOf(tool.name));
@@ -15,7 +15,7 @@ export const duplicateToolName: Rule = {
         if (tool.name !== "") firstByName.set(identityOf(tool.name), tool);
         continue;
       }
-      yield {
+      report({
         severity: "error",
         at: { path: tool.namePath, item: tool.path },
         message: t("The tool {0} is declared twice, so Kimi answers 400. Keep one declaration.", show(tool.name)),
@@ -27,7 +27,7 @@ export const duplicateToolName: Rule = {
             edits: [{ op: "remove", path: pathToRemove(request, tool) }],
           },
         ],
-      };
+      });
     }
   },
 };

@@ -8,11 +8,11 @@ export const duplicateToolResult: Rule = {
   id: "duplicate-tool-result",
   summary: () => t("One tool call that is answered twice."),
   scope: "any",
-  *check({ chain }) {
+  check({ chain }, report) {
     for (const result of chain.results) {
       const { duplicateOf: first, call: meantFor } = result;
       if (!first) continue;
-      yield {
+      report({
         severity: "error",
         at: { ...resultIdAt(result), item: messagePath(result) },
         message: meantFor
@@ -42,7 +42,7 @@ export const duplicateToolResult: Rule = {
           // Of two different results the later one is usually real, and the earlier a stub for a timeout.
           return [removeResult(first, t("Remove the earlier tool result")), removeThis];
         },
-      };
+      });
     }
   },
 };

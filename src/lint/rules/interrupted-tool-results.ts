@@ -11,7 +11,7 @@ export const interruptedToolResults: Rule = {
   id: "interrupted-tool-results",
   summary: () => t("Another message between a tool call and its results."),
   scope: "any",
-  *check({ chain: { turns } }) {
+  check({ chain: { turns } }, report) {
     const merged = new Set<Turn>();
     for (const [index, turn] of turns.entries()) {
       if (turn.calls.length === 0 || merged.has(turn)) continue;
@@ -25,7 +25,7 @@ export const interruptedToolResults: Rule = {
       // Assistant messages in a row are one split turn, and one mistake.
       const parts = isSplitTurn(turn, between) ? [turn, ...between] : undefined;
       for (const part of parts?.slice(0, -1) ?? []) merged.add(part);
-      yield {
+      report({
         severity: "error",
         at: { path: messagePath(interrupter, "role"), item: messagePath(interrupter) },
         message: parts
@@ -46,7 +46,7 @@ export const interruptedToolResults: Rule = {
           parts
             ? [moveResultsUp(parts.slice(0, -1)), ...mergeTurns(turn, between)]
             : [...moveMessagesDown(late, between), moveResultsUp([turn])],
-      };
+      });
     }
   },
 };

@@ -9,7 +9,7 @@ export const invalidToolArguments: Rule = {
   id: "invalid-tool-arguments",
   summary: () => t("Call arguments that are not a string of complete JSON."),
   scope: "any",
-  *check({ chain }) {
+  check({ chain }, report) {
     for (const call of chain.calls) {
       const fn = field(call.data, "function");
       if (!isObject(fn)) continue;
@@ -19,17 +19,17 @@ export const invalidToolArguments: Rule = {
       const name = show(fn.name);
 
       if (args == null || args === "") {
-        yield {
+        report({
           severity: "warning",
           at: { path },
           message: t('The call of {0} has no arguments. A call without any is written "{}".', name),
           fixes: () => [
             { title: t('Set the arguments to "{}"'), safe: false, edits: [{ op: "set", path, value: "{}" }] },
           ],
-        };
+        });
       } else if (typeof args === "string") {
         // No fix: whatever completed the JSON would be a guess at what the model meant.
-        yield {
+        report({
           severity: "warning",
           at: { path },
           message: t(
@@ -37,9 +37,9 @@ export const invalidToolArguments: Rule = {
             name,
             excerpt(args),
           ),
-        };
+        });
       } else {
-        yield {
+        report({
           severity: "error",
           at: { path, key: true },
           message: t(
@@ -47,7 +47,7 @@ export const invalidToolArguments: Rule = {
             name,
           ),
           fixes: () => [{ title: t("Stringify the arguments"), safe: true, edits: [{ op: "stringify", path }] }],
-        };
+        });
       }
     }
   },

@@ -13,15 +13,15 @@ export const invalidToolName: Rule = {
   id: "invalid-tool-name",
   summary: () => t("A tool name outside the pattern that Kimi accepts."),
   scope: "any",
-  *check(context) {
+  check(context, report) {
     let rename: ((name: string) => Fix) | undefined;
     for (const { name, namePath, type } of context.tools) {
       const computedFault = name instanceof Unknown ? strayCharacterIn(name.knownText, name) : undefined;
-      if (computedFault) yield { severity: "error", message: computedFault, at: { path: namePath } };
+      if (computedFault) report({ severity: "error", message: computedFault, at: { path: namePath } });
       // Built-in tools start with "$", which no other tool may.
       if (typeof name !== "string" || (name.startsWith("$") && type !== "function")) continue;
       const fault = faultOf(name);
-      if (fault) yield { ...fault, at: { path: namePath }, fixes: () => [(rename ??= renamer(context))(name)] };
+      if (fault) report({ ...fault, at: { path: namePath }, fixes: () => [(rename ??= renamer(context))(name)] });
     }
   },
 };
@@ -104,7 +104,7 @@ function namePaths({ request, tools, chain }: RuleContext): Path[] {
 }
 
 /** Undefined if no letter of the name survives. */
-function validFormOf(name: string): string | undefined {
+export function validFormOf(name: string): string | undefined {
   const plain = name
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")

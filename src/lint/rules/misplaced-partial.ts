@@ -8,7 +8,7 @@ export const misplacedPartial: Rule = {
   id: "misplaced-partial",
   summary: () => t("A partial flag anywhere but on a closing assistant message."),
   scope: "any",
-  *check({ request, chain: { messages }, extent }) {
+  check({ request, chain: { messages }, extent }, report) {
     const lastPosition = lastKnownPosition(messages);
     const last = messages.at(-1);
     const canBePrefill =
@@ -32,13 +32,13 @@ export const misplacedPartial: Rule = {
       const message = t(
         "partial has no effect at the top level of a request. It belongs on the last message, an assistant message.",
       );
-      yield { severity: "warning", at: { path: ["partial"], key: true }, message, fixes: fixes(["partial"]) };
+      report({ severity: "warning", at: { path: ["partial"], key: true }, message, fixes: fixes(["partial"]) });
     }
     for (const [position, item] of messages.entries()) {
       if (!isObject(item) || item.partial !== true || typeof item.role !== "string") continue;
       if (item.role === "assistant" && position === lastPosition) continue;
       const path = ["messages", position, "partial"];
-      yield {
+      report({
         severity: "warning",
         at: { path, key: true },
         message:
@@ -55,7 +55,7 @@ export const misplacedPartial: Rule = {
             ? [{ at: { path: ["messages", lastPosition, "role"] }, message: t("This is the last message.") }]
             : undefined,
         fixes: fixes(path),
-      };
+      });
     }
   },
 };

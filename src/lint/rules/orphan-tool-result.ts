@@ -3,13 +3,13 @@ import { type AssistantInserter, assistantInserter } from "../chain/insert-assis
 import { type Call, type Result, type Turn, callIdAt, endOfRun, messagePath, resultIdAt } from "../chain/model";
 import { insertResults, removeResult, useIdOfCall } from "../chain/repairs";
 import type { Fix } from "../edits";
-import { type Report, type Rule, type RuleContext, show } from "../rule";
+import { type Report, type Reporter, type Rule, type RuleContext, show } from "../rule";
 
 export const orphanToolResult: Rule = {
   id: "orphan-tool-result",
   summary: () => t("A tool result whose id matches no pending call."),
   scope: "any",
-  *check(context) {
+  check(context, report) {
     let inserter: AssistantInserter | undefined;
     const insertAssistant: AssistantInserter = (turn, orphans) =>
       (inserter ??= assistantInserter(context))(turn, orphans);
@@ -23,12 +23,12 @@ export const orphanToolResult: Rule = {
           turn.results.filter(({ fate }) => fate === "orphan"),
         ));
       for (const result of turn.results) {
-        if (result.fate === "orphan") yield withoutCall(result, insertForRun);
-        else if (result.fate === "early" && result.call) yield beforeItsCall(result, result.call);
+        if (result.fate === "orphan") report(withoutCall(result, insertForRun));
+        else if (result.fate === "early" && result.call) report(beforeItsCall(result, result.call));
         else if (result.fate === "wrong-id" && result.call)
-          yield withWrongId(context, result, result.call, insertAssistant);
+          report(withWrongId(context, result, result.call, insertAssistant));
       }
-      yield* moreResultsThanCalls(turn);
+      moreResultsThanCalls(turn, report);
     }
   },
 };
@@ -120,12 +120,12 @@ function withWrongId({ chain }: RuleContext, result: Result, call: Call, insertA
 }
 
 /** Unknown ids hide which result is the stray, but not that there is one. */
-function* moreResultsThanCalls(turn: Turn): Iterable<Report> {
+function moreResultsThanCalls(turn: Turn, report: Reporter): void {
   if (turn.open || turn.calls.length === 0) return;
   const uncertain = turn.results.filter(({ fate, message }) => fate === "uncertain" && message.tool_call_id != null);
   const last = uncertain.at(-1);
   if (!last || uncertain.length <= turn.calls.filter((call) => !call.result).length) return;
-  yield {
+  report({
     severity: "error",
     at: resultIdAt(last),
     message: t(
@@ -139,5 +139,5 @@ function* moreResultsThanCalls(turn: Turn): Iterable<Report> {
         message: t("Only these calls can be answered here."),
       },
     ],
-  };
+  });
 }

@@ -7,11 +7,11 @@ export const partialWithJsonObject: Rule = {
   id: "partial-with-json-object",
   summary: () => t("A partial prefill together with JSON mode."),
   scope: "any",
-  *check({ request, chain }) {
+  check({ request, chain }, report) {
     if (field(request.response_format, "type") !== "json_object") return;
     const position = prefillPosition(chain.messages);
     if (position === undefined) return;
-    yield {
+    report({
       severity: "error",
       at: { path: ["response_format", "type"] },
       message: t('Moonshot\'s documents rule out "json_object" together with a partial prefill. Use one of the two.'),
@@ -20,6 +20,6 @@ export const partialWithJsonObject: Rule = {
         { title: t("Remove response_format"), safe: false, edits: [{ op: "remove", path: ["response_format"] }] },
         { title: t("Remove the prefill"), safe: false, edits: [{ op: "remove", path: ["messages", position] }] },
       ],
-    };
+    });
   },
 };

@@ -9,7 +9,8 @@ export const repeatedToolCall: Rule = {
   id: "repeated-tool-call",
   summary: () => t("A history in which the same calls keep giving the same results."),
   scope: "any",
-  *check({ chain }) {
+  check({ chain }, report) {
+    if (chain.calls.length < 2) return;
     const guard = new LoopGuard();
     const firstReminder = Math.min(...guard.options.remindAt);
     if (chain.calls.length < firstReminder) return;
@@ -28,15 +29,15 @@ export const repeatedToolCall: Rule = {
         loop ??= { first: rounds.at(-verdict.count * verdict.period) ?? turn, remindedAt: turn, repeat: verdict };
         loop.repeat = verdict;
       } else if (loop) {
-        yield report(loop);
+        report(describe(loop));
         loop = undefined;
       }
     }
-    if (loop) yield report(loop);
+    if (loop) report(describe(loop));
   },
 };
 
-function report({ first, remindedAt, repeat }: { first: Turn; remindedAt: Turn; repeat: Repeat }): Report {
+function describe({ first, remindedAt, repeat }: { first: Turn; remindedAt: Turn; repeat: Repeat }): Report {
   const nameAt = ({ calls: [call] }: Turn): Location =>
     call ? { path: callPath(call, "function", "name"), item: callPath(call) } : { path: [] };
   return {

@@ -6,7 +6,7 @@ export const reusedToolCallId: Rule = {
   id: "reused-tool-call-id",
   summary: () => t("A call id that an earlier turn has used."),
   scope: "any",
-  *check({ chain }) {
+  check({ chain }, report) {
     const firstUse = new Map<string, Call>();
     for (const call of chain.calls) {
       if (typeof call.id !== "string" || call.twinOf) continue;
@@ -15,7 +15,7 @@ export const reusedToolCallId: Rule = {
         firstUse.set(call.id, call);
         continue;
       }
-      yield {
+      report({
         severity: "hint",
         at: { ...callIdAt(call), item: callPath(call) },
         message: t(
@@ -23,7 +23,7 @@ export const reusedToolCallId: Rule = {
           show(call.id),
         ),
         related: [{ at: callIdAt(first), message: t("The first call with this id is here.") }],
-      };
+      });
     }
   },
 };

@@ -6,7 +6,7 @@ export const toolResultOrder: Rule = {
   id: "tool-result-order",
   summary: () => t("Tool results that are not in the order of their calls."),
   scope: "any",
-  *check({ chain }) {
+  check({ chain }, report) {
     for (const { calls, results } of chain.turns) {
       // Order is only worth a word once the run is otherwise right.
       if (results.length < 2 || results.length !== calls.length || results.some(({ fate }) => fate !== "answers"))
@@ -15,7 +15,7 @@ export const toolResultOrder: Rule = {
       const misplaced = results.find((result, index) => result !== inOrder[index]);
       const [first, ...rest] = inOrder;
       if (!misplaced?.call || !first) continue;
-      yield {
+      report({
         severity: "hint",
         at: resultIdAt(misplaced),
         message: t(
@@ -37,7 +37,7 @@ export const toolResultOrder: Rule = {
             ],
           },
         ],
-      };
+      });
     }
   },
 };

@@ -5,17 +5,17 @@ import { isUnanswered } from "../chain/pair";
 import { idToAnswer, insertResults } from "../chain/repairs";
 import { field, isObject } from "../data";
 import type { Edit, Fix } from "../edits";
-import { type Report, type Rule, show } from "../rule";
+import { type Report, type Reporter, type Rule, show } from "../rule";
 
 export const unansweredToolCall: Rule = {
   id: "unanswered-tool-call",
   summary: () => t("A tool call that has no result."),
   scope: "any",
-  *check({ chain, extent }) {
+  check({ chain, extent }, report) {
     for (const turn of chain.turns) {
       if (turn.calls.length === 0) continue;
-      for (const result of turn.results) if (result.fate === "wrong-role") yield answeredInWrongRole(result);
-      yield* fewerResultsThanCalls(turn);
+      for (const result of turn.results) if (result.fate === "wrong-role") report(answeredInWrongRole(result));
+      fewerResultsThanCalls(turn, report);
 
       // A call that repeats an id is reported as that, and nothing else.
       const unanswered = turn.calls.filter((call) => isUnanswered(call) && !call.twinOf);
@@ -30,7 +30,7 @@ export const unansweredToolCall: Rule = {
         });
       for (const call of unanswered) {
         const name = show(call.id ?? functionField(call, "name"));
-        yield {
+        report({
           severity: mayStillBeAnswered ? "warning" : "error",
           at: callIdAt(call),
           message: mayStillBeAnswered
@@ -48,7 +48,7 @@ export const unansweredToolCall: Rule = {
               ]
             : undefined,
           fixes: () => [...(call === unanswered[0] ? adoptNextMessage(chain, call) : []), insert()],
-        };
+        });
       }
     }
   },
@@ -95,11 +95,11 @@ function changeRole(position: number, more: Edit[]): Fix {
 }
 
 /** Unknown ids hide which call is unanswered, but not that one is. */
-function* fewerResultsThanCalls(turn: Turn): Iterable<Report> {
+function fewerResultsThanCalls(turn: Turn, report: Reporter): void {
   const uncertain = turn.results.filter(({ fate }) => fate === "uncertain");
   if (turn.endsOn === "unknown" || uncertain.some(({ message }) => field(message, "tool_call_id") == null)) return;
   if (turn.calls.filter((call) => call.mayBeAnswered && !call.twinOf).length <= uncertain.length) return;
-  yield {
+  report({
     severity: "error",
     at: { path: messagePath(turn, "tool_calls"), key: true },
     message: t(
@@ -107,5 +107,5 @@ function* fewerResultsThanCalls(turn: Turn): Iterable<Report> {
       turn.calls.length,
       turn.results.length,
     ),
-  };
+  });
 }

@@ -1,0 +1,88 @@
+/** The top-level fields of a request. */
+import { t } from "@vscode/l10n";
+import { type Data, type DataObject, field, isList, isObject } from "./data";
+
+export type JsonType = "string" | "number" | "integer" | "boolean" | "array" | "object" | "null";
+
+/** Those with one JSON type, and no rule of their own that checks it. */
+export const FIELD_TYPES: ReadonlyMap<string, JsonType> = new Map([
+  ["model", "string"],
+  ["messages", "array"],
+  ["tools", "array"],
+  ["temperature", "number"],
+  ["top_p", "number"],
+  ["n", "integer"],
+  ["presence_penalty", "number"],
+  ["frequency_penalty", "number"],
+  ["max_tokens", "integer"],
+  ["max_completion_tokens", "integer"],
+  ["reasoning_effort", "string"],
+  ["stream", "boolean"],
+  ["stream_options", "object"],
+  ["logprobs", "boolean"],
+  ["top_logprobs", "integer"],
+  ["seed", "integer"],
+  ["user", "string"],
+  ["safety_identifier", "string"],
+  ["prediction", "object"],
+  ["prompt_cache_key", "string"],
+  ["prompt_cache_options", "object"],
+]);
+
+/** Kimi accepts these, and does nothing with them. */
+export const IGNORED_FIELDS = [
+  "parallel_tool_calls",
+  "store",
+  "metadata",
+  "service_tier",
+  "verbosity",
+  "modalities",
+  "audio",
+  "web_search_options",
+] as const;
+
+const ALL_FIELDS = new Set<string>([
+  ...FIELD_TYPES.keys(),
+  ...IGNORED_FIELDS,
+  ...["thinking", "tool_choice", "response_format", "stop", "logit_bias", "functions", "function_call"],
+  ...["extra_body", "extra_headers", "timeout", "lens", "$schema"],
+]);
+
+/** Whether the object holds nothing but a request. An app's record of a chat also has an id, a title and the like. */
+export function isPlainRequest(request: DataObject): boolean {
+  return Object.keys(request).every((key) => ALL_FIELDS.has(key));
+}
+
+/** The key that sets the completion budget. `max_completion_tokens` wins. */
+export function budgetKeyOf(request: DataObject): "max_tokens" | "max_completion_tokens" {
+  return field(request, "max_completion_tokens") == null ? "max_tokens" : "max_completion_tokens";
+}
+
+export function hasType(value: Data, type: JsonType): boolean {
+  switch (type) {
+    case "integer":
+      return typeof value === "bigint" || Number.isInteger(value);
+    case "number":
+      return typeof value === "bigint" || typeof value === "number";
+    case "array":
+      return isList(value);
+    case "object":
+      return isObject(value);
+    case "null":
+      return value === null;
+    default:
+      return typeof value === type;
+  }
+}
+
+export function describeType(type: JsonType): string {
+  return {
+    string: t("a string"),
+    number: t("a number"),
+    integer: t("a whole number"),
+    boolean: t("true or false"),
+    array: t("an array"),
+    object: t("an object"),
+    null: "null",
+  }[type];
+}
