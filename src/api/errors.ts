@@ -2,6 +2,7 @@ import { t } from "@vscode/l10n";
 import { CHINA_BASE_URL, INTERNATIONAL_BASE_URL, hostOf } from "./endpoints";
 import { isRecord, tryParse } from "./json";
 import { MODELS } from "./models";
+import { explainRefusal } from "./refusals";
 import { excerpt } from "./text";
 
 /** Why a request gave no usable reply, in words that a user can act on. */
@@ -81,7 +82,21 @@ function explain(status: number, type: string, message: string, baseUrl: string)
       nextStep: t("Top up the account in the console, then try again."),
     };
   }
-  if (status === 400 || status === 413 || status === 422) return explainRefusal(status, type, message);
+  if ((status === 403 || status === 429) && /TPD|usage limit/i.test(message)) {
+    return {
+      kind: "quota",
+      cause: t("The account has reached its limit for this period."),
+      nextStep: t("Wait for the limit to reset, or raise the account's tier."),
+    };
+  }
+  if (status === 407) {
+    return {
+      kind: "connection",
+      cause: t("The HTTP proxy asks for a user name and a password."),
+      nextStep: t("Put them into the proxy's URL."),
+    };
+  }
+  if (status === 400 || status === 413 || status === 422) return explainRefused(status, type, message);
   if (status === 401)
     return { kind: "key", cause: t("The server did not accept the API key."), nextStep: keyAdvice(baseUrl) };
   if (status === 403) {
@@ -104,13 +119,7 @@ function explain(status: number, type: string, message: string, baseUrl: string)
         };
   }
   if (status === 429 && type !== "engine_overloaded_error") {
-    return /TPD|usage limit/.test(message)
-      ? {
-          kind: "quota",
-          cause: t("The account has reached its limit for this period."),
-          nextStep: t("Wait for the limit to reset, or raise the account's tier."),
-        }
-      : {
+    return {
           kind: "rate-limit",
           cause: t("The account's rate limit was reached."),
           nextStep: t("Wait, then try again. A new account gets 3 requests a minute."),
@@ -140,58 +149,15 @@ function keyAdvice(baseUrl: string): string {
     : t("Enter a key that was issued for this endpoint.");
 }
 
-function explainRefusal(status: number, type: string, message: string): Explanation {
-  const refusal = (cause: string, nextStep: string, rule?: string): Explanation => ({
-    kind: "request",
-    cause,
-    nextStep,
-    ...(rule && { rule }),
-  });
-  if (type === "content_filter")
-    return refusal(t("Kimi's content filter refused the request or its reply."), t("Reword the conversation."));
-  if (status === 413 || /token length too long|exceeded model token limit|total message size/.test(message)) {
-    return refusal(
-      t("The conversation is too long for the model."),
-      t("Shorten the history, keeping each tool call with its results."),
-    );
+function explainRefused(status: number, type: string, message: string): Explanation {
+  const known = explainRefusal(status === 413 ? "Input token length too long" : message);
+  if (known) {
+    const { cause, nextStep, rules } = known;
+    return { kind: "request", cause, nextStep, ...(rules[0] && { rule: rules[0] }) };
   }
-  if (/tool_call_id\s+(is )?not found/.test(message)) {
-    return refusal(
-      t("A tool result matches no call before it."),
-      t("Put the assistant message that made the call before the result."),
-      "orphan-tool-result",
-    );
-  }
-  if (message.includes("must be followed by tool messages")) {
-    return refusal(
-      t("A tool call is not followed directly by its result."),
-      t("Answer every call before any other message."),
-      "unanswered-tool-call",
-    );
-  }
-  if (/tool call id .* is duplicated/.test(message)) {
-    return refusal(
-      t("Two calls in one assistant message share an id."),
-      t("Give each call its own id."),
-      "duplicate-tool-call-id",
-    );
-  }
-  if (message.includes("function name is invalid")) {
-    return refusal(
-      t("A tool's name is not valid."),
-      t("Use only letters, digits, underscores and dashes, starting with a letter."),
-      "invalid-tool-name",
-    );
-  }
-  if (/function name .* is duplicated|duplicate tool name/.test(message)) {
-    return refusal(t("Two tools share a name."), t("Declare each tool once."), "duplicate-tool-name");
-  }
-  if (message.includes("tokenization failed")) {
-    return refusal(
-      t("Kimi could not read the history. Most often one call is answered twice."),
-      t("Keep one result per call."),
-      "duplicate-tool-result",
-    );
-  }
-  return refusal(t("The server refused the request."), t("Change what its message names, then run the session again."));
+  const [cause, nextStep] =
+    type === "content_filter"
+      ? [t("Kimi's content filter refused the request or its reply."), t("Reword the conversation.")]
+      : [t("The server refused the request."), t("Change what its message names, then run the session again.")];
+  return { kind: "request", cause, nextStep };
 }

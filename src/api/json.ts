@@ -27,7 +27,12 @@ export function parseExact(text: string): Json {
 }
 
 export function stringifyExact(value: unknown, indent?: number): string {
-  return stringify(value, null, indent) ?? "null";
+  try {
+    return (JSON.stringify(value, null, indent) as string | undefined) ?? "null";
+  } catch {
+    // Only a bigint needs the slower way.
+    return stringify(value, null, indent) ?? "null";
+  }
 }
 
 /** The parsed text, or undefined if it is not one complete JSON value. */

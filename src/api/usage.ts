@@ -1,5 +1,5 @@
 import { isJsonObject } from "./json";
-import { MODELS, type Prices, findModel } from "./models";
+import { MODELS, type ModelTable, type Prices, findModel } from "./models";
 import type { ChatRequest, Usage } from "./wire";
 
 export interface Spending {
@@ -13,18 +13,18 @@ export interface Spending {
 
 export const NOTHING_SPENT: Spending = { promptTokens: 0, cachedTokens: 0, completionTokens: 0 };
 
-export function spendingOf(usage: Usage, { model, prompt_cache_options: cache }: ChatRequest): Spending {
+export function spendingOf(usage: Usage, { model, prompt_cache_options: cache }: ChatRequest, table?: ModelTable): Spending {
   const promptTokens = count(usage.prompt_tokens);
   const completionTokens = count(usage.completion_tokens);
   // Kimi reports cached tokens in either place, in both or in neither.
   const cachedTokens = Math.max(count(usage.cached_tokens), count(usage.prompt_tokens_details?.cached_tokens));
   const tokens = { promptTokens, cachedTokens, completionTokens };
-  const prices = findModel(model)?.usd;
+  const prices = findModel(model, table)?.usd;
   if (!prices) return tokens;
-  // Writing to the five-minute cache costs the same as uncached input, and to the one-hour cache twice that.
-  const paidTwice =
-    isJsonObject(cache) && cache.ttl === "1h" ? count(usage.prompt_tokens_details?.cache_write_tokens) : 0;
-  return { ...tokens, costUsd: costAt(prices, tokens) + (paidTwice * prices.input) / 1e6 };
+  // Tokens written to the cache are part of the uncached input, at a price of their own.
+  const writePrice = (isJsonObject(cache) && cache.ttl === "1h" ? prices.cacheWrite1h : prices.cacheWrite5m) ?? prices.input;
+  const surcharge = (count(usage.prompt_tokens_details?.cache_write_tokens) * (writePrice - prices.input)) / 1e6;
+  return { ...tokens, costUsd: costAt(prices, tokens) + surcharge };
 }
 
 /** For a budget, a model whose price we do not know costs as much as the dearest that we do. */

@@ -5,7 +5,7 @@ import { stringifyExact } from "../api/json";
 import { totalTokens } from "../api/usage";
 import { historyOf } from "../session/history";
 import { describeSpending } from "../timeline/describe";
-import { type Ending, type Endpoint, OUTCOMES } from "../timeline/events";
+import { type Ending, type Endpoint, type Launch, OUTCOMES, launchesOf } from "../timeline/events";
 import type { Timeline } from "../timeline/state";
 import { inert, paint } from "./terminal";
 
@@ -25,7 +25,7 @@ export function resultAsJson(ending: Ending, timeline: Timeline): string {
   };
   return stringifyExact({
     outcome: OUTCOMES[ending.kind],
-    reason: ending.reason,
+    reason: [ending.reason, launchesOf(ending).length > 0 && t("Pass --allow-commands to approve."), ending.kind === "server-failed" && ending.detail].filter(Boolean).join(" "),
     rounds,
     messages: historyOf(timeline),
     usage,
@@ -44,25 +44,51 @@ export function resultAsText(ending: Ending, { rounds, total, endpoint }: Timeli
 
 /** `--resume` is only offered where it would lead somewhere. */
 function wayOn(ending: Ending, { simulated, baseUrl }: Endpoint, { journal, allowCommands }: Invocation): string {
-  const needs = ending.kind === "questions" ? ending.questions.map((question) => question.needs) : [];
-  if (ending.kind === "completed") return "";
-  if (ending.kind === "held")
-    return t("See them all with kimi-lens check. To send it anyway, lower the rule in kimi-lens.config.json.");
-  if (needs.includes("review"))
-    return t("Check what the command did before you run the file again. The record is in {0}.", journal);
-  if (needs.includes("result"))
-    return t("Add the result to lens.tools and run the file again, or run it in the editor and answer by hand.");
-  const needsEdit =
-    ending.kind === "failed" &&
-    !ending.failure.retryable &&
-    ["request", "model", "reply"].includes(ending.failure.kind);
-  if (needsEdit) return "";
-  const words = [
+  const launches = launchesOf(ending);
+  const resume = [
     ...["kimi-lens", "run", "--resume", journal],
     ...(simulated ? ["--simulate"] : baseUrl === INTERNATIONAL_BASE_URL ? [] : ["--base-url", baseUrl]),
-    ...(allowCommands || needs.includes("consent") ? ["--allow-commands"] : []),
+    ...(allowCommands || launches.length > 0 ? ["--allow-commands"] : []),
   ];
-  return t("To go on from here: {0}", words.map(shellWord).join(" "));
+  const goOn = t("To go on from here: {0}", resume.map(shellWord).join(" "));
+  const lines = (...all: (string | undefined | false)[]) => all.filter(Boolean).join("\n");
+  if (launches.length > 0) return lines(t("With --allow-commands, this would run:"), ...launches.map(describeLaunch), goOn);
+
+  switch (ending.kind) {
+    case "completed":
+    case "invalid-output":
+      return "";
+    case "held":
+      return lines(t("See them all with kimi-lens check."), goOn, option("--send-anyway", t("Send this one request as it is.")));
+    case "repeat":
+      return lines(goOn, option("--exempt TOOL", t("Let that tool repeat.")));
+    case "server-failed":
+      return ending.detail ?? "";
+    case "questions": {
+      const { needs, earlier } = ending.questions[0] ?? {};
+      return lines(
+        goOn,
+        t("Add one of these, for the first call that waits:"),
+        option("--result TEXT", earlier && earlier.result === undefined ? t("Say what it did, once you have checked.") : t("Give its result by hand.")),
+        earlier?.result !== undefined && option("--reuse", t("Give it the result of round {0}.", earlier.round)),
+        needs !== "result" && option("--run-again", earlier ? t("Make the write again.") : t("Make the write.")),
+        option("--skip", t("Go on without running it.")),
+      );
+    }
+    case "failed":
+      return !ending.failure.retryable && ["request", "model", "reply"].includes(ending.failure.kind) ? "" : goOn;
+    default:
+      return goOn;
+  }
+}
+
+function option(flag: string, meaning: string): string {
+  return `  ${flag.padEnd(15)}${meaning}`;
+}
+
+function describeLaunch({ command, folder, env }: Launch): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
+  return `  ${t("{0} in {1}", [...variables, ...command.map(shellWord)].join(" "), folder)}`;
 }
 
 function shellWord(word: string): string {

@@ -1,18 +1,19 @@
-import { randomUUID } from "node:crypto";
-import fs from "node:fs";
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import { INTERNATIONAL_BASE_URL, isMoonshotUrl, normalizeBaseUrl } from "../api/endpoints";
-import { Journal } from "../session/journal";
+import { proxyAgentFor } from "../session/http-proxy";
+import { Journal, JournalError } from "../session/journal";
+import { newJournalPath } from "../session/journal-files";
 import { readLens } from "../session/lens";
+import { withoutKey } from "../session/secrets";
 import { Session } from "../session/session";
 import { type Connection, faultInKey } from "../session/transport";
-import { type Simulator, startSimulator } from "../simulator/server";
-import type { Endpoint, SessionEvent } from "../timeline/events";
+import type { Simulator } from "../simulator/server";
+import type { Ending, Endpoint, SessionEvent } from "../timeline/events";
 import { EMPTY_TIMELINE, type Timeline } from "../timeline/state";
 import type { Grammars } from "../workspace/grammars";
-import { loadRequest } from "./load-request";
 import { resultAsJson, resultAsText } from "./outcome";
+import { WAYS_ON, chosenWayOn } from "./resume";
 import { EXIT, UsageError, parseCommand, reading } from "./terminal";
 import { transcriptPrinter } from "./transcript";
 
@@ -25,66 +26,78 @@ export async function run(args: string[], grammars: Grammars): Promise<number> {
     journal: { type: "string" },
     resume: { type: "string" },
     "allow-commands": { type: "boolean" },
+    ...WAYS_ON,
   });
-  const { resume, simulate } = values;
+  const { resume, simulate, "allow-commands": allowCommands = false } = values;
   const [input, extra] = resume === undefined ? positionals : [resume, ...positionals];
   if (input === undefined || extra !== undefined)
     throw new UsageError(t("run takes one request file, or --resume with one journal."));
   if (simulate && values["base-url"] !== undefined) throw new UsageError(t("Give either --base-url or --simulate."));
+  const goOn = chosenWayOn(values, resume !== undefined);
 
-  const start = resume === undefined ? await reading(input, () => loadRequest(input, grammars)) : undefined;
+  const start =
+    resume === undefined
+      ? await reading(input, async () => (await import("./load-request")).loadRequest(input, grammars))
+      : undefined;
   const baseUrl = await reading("--base-url", () => normalizeBaseUrl(values["base-url"] ?? INTERNATIONAL_BASE_URL));
-  const remote = simulate ? undefined : withKey(baseUrl);
+  const remote = simulate ? undefined : await connectionTo(baseUrl);
   const opened = start
-    ? {
-        journal: await reading(values.journal ?? JOURNAL_FOLDER, () =>
-          Journal.create(values.journal ?? newJournalPath()),
-        ),
-        timeline: EMPTY_TIMELINE,
-      }
+    ? { journal: await newJournal(values.journal), timeline: EMPTY_TIMELINE }
     : await reading(input, () => Journal.reopen(input));
   const { timeline: past } = opened;
   let { journal } = opened;
   let simulator: Simulator | undefined;
+  let session: Session | undefined;
   try {
     if (!start) checkSameEndpoint(past.endpoint, remote, values["base-url"] !== undefined);
+    const setGoing: (session: Session) => Promise<Ending> = start
+      ? (fresh) => fresh.start(start.request, { ...start, title: path.basename(input), folder: path.dirname(path.resolve(input)) })
+      : goOn(past);
     const target = values.journal ?? journal.path;
     if (path.resolve(target) !== path.resolve(journal.path)) {
       journal = await reading(target, () => opened.journal.continueIn(target));
       opened.journal.close();
     }
     const connection =
-      remote ?? (simulator = await startSimulator()).connection(readLens((start ?? past).request.lens).scenario);
-    const print = json ? undefined : transcriptPrinter();
+      remote ??
+      (simulator = await (await import("../simulator/server")).startSimulator()).connection(
+        readLens((start ?? past).request.lens).scenario,
+      );
+    const write = (text: string) => void process.stdout.write(withoutKey(text, connection.apiKey));
+    const print = json ? undefined : transcriptPrinter(write);
     const onEvent = (event: SessionEvent, timeline: Timeline) => {
       journal.append(event);
       print?.(event, timeline);
     };
-    const allowCommands = values["allow-commands"] ?? false;
-    const session = new Session({ connection, onEvent, allowCommands }, past);
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => session.stop());
+    session = new Session({ connection, onEvent, approves: () => allowCommands }, past);
+    // Tools have process groups of their own, so the terminal's signal does not reach them.
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => session?.stop());
 
-    const from = { title: path.basename(input), folder: path.dirname(path.resolve(input)), rules: start?.rules };
-    const ending = await (start ? session.start(start.request, from) : session.goOn());
-    const result = json
-      ? resultAsJson(ending, session.timeline)
-      : resultAsText(ending, session.timeline, { journal: journal.path, allowCommands });
-    process.stdout.write(`${result}\n`);
+    const ending = await setGoing(session);
+    const invocation = { journal: journal.path, allowCommands };
+    write(`${json ? resultAsJson(ending, session.timeline) : resultAsText(ending, session.timeline, invocation)}\n`);
     return ending.kind === "completed" ? EXIT.fine : EXIT.problem;
+  } catch (error) {
+    throw error instanceof JournalError ? new UsageError(error.message) : error;
   } finally {
+    await session?.close();
     simulator?.close();
     journal.close();
   }
 }
 
+function newJournal(file: string | undefined): Promise<Journal> {
+  return reading(file ?? JOURNAL_FOLDER, () => Journal.create(file ?? newJournalPath(JOURNAL_FOLDER)));
+}
+
 /** Another server may need no key. */
-function withKey(baseUrl: string): Connection {
+async function connectionTo(baseUrl: string): Promise<Connection> {
   const apiKey = process.env.MOONSHOT_API_KEY?.trim() || undefined;
   if (apiKey === undefined && isMoonshotUrl(baseUrl))
     throw new UsageError(t("Set MOONSHOT_API_KEY, or pass --simulate to run without Kimi."));
   const fault = apiKey === undefined ? undefined : faultInKey(apiKey);
   if (fault) throw new UsageError(`MOONSHOT_API_KEY: ${fault}`);
-  return { baseUrl, apiKey, simulated: false };
+  return { baseUrl, apiKey, simulated: false, agent: await reading(baseUrl, () => proxyAgentFor(baseUrl)) };
 }
 
 /** A journal never chooses the endpoint, but its conversation and its key do not go elsewhere by default. */
@@ -94,14 +107,4 @@ function checkSameEndpoint(past: Endpoint, remote: Connection | undefined, isExp
   if (!past.simulated && !(remote && (isExplicit || remote.baseUrl === past.baseUrl))) {
     throw new UsageError(t("This session ran against {0}. Name the server to go on with in --base-url.", past.baseUrl));
   }
-}
-
-function newJournalPath(): string {
-  // The folder ignores itself, since a journal holds whole conversations.
-  fs.mkdirSync(JOURNAL_FOLDER, { recursive: true, mode: 0o700 });
-  fs.writeFileSync(path.join(JOURNAL_FOLDER, ".gitignore"), "*\n");
-  return path.join(
-    JOURNAL_FOLDER,
-    `${new Date().toISOString().slice(0, 19).replaceAll(":", "")}-${randomUUID().slice(0, 8)}.jsonl`,
-  );
 }

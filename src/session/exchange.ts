@@ -7,14 +7,20 @@ import { type Failure, explainConnectionError, explainErrorResponse, explainStre
 import { stringifyExact, tryParse } from "../api/json";
 import { excerpt, messageOf } from "../api/text";
 import type { ChatRequest, Usage } from "../api/wire";
+import { SelfRepeatWatch } from "../guard/self-repeat";
 import { type Reply, StreamAccumulator } from "../stream/accumulator";
-import type { EventBody } from "../timeline/events";
-import { type Connection, postChat, withoutKey } from "./transport";
+import type { Ending, EventBody } from "../timeline/events";
+import { withoutKey } from "./secrets";
+import { type Connection, postChat, requestIdOf } from "./transport";
 
 export interface ExchangeContext {
   connection: Connection;
   signal: AbortSignal;
   emit: (event: EventBody) => void;
+  /** A wait for a retry ends at this time, when `maxSeconds` is used up. */
+  deadline: number;
+  /** Asked before each retry. */
+  overBudget: () => Ending | undefined;
 }
 
 interface FailedAttempt {
@@ -28,11 +34,13 @@ const LONGEST_RETRY_AFTER_SECONDS = 120;
 const ATTEMPTS = 4;
 /** A new account's 3 requests a minute, retries included, take more than a minute to clear. */
 const ATTEMPTS_WHEN_RATE_LIMITED = 10;
+/** A timer can fire a little before the clock has reached its time. */
+const TIMER_SLACK_MS = 20;
 const DROPPED_CONNECTION = ["ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
 
 /** Emits the reply, or returns why there is none. Throws if the signal aborts it. */
-export async function exchange(request: ChatRequest, context: ExchangeContext): Promise<Failure | undefined> {
-  const { signal, emit, connection } = context;
+export async function exchange(request: ChatRequest, context: ExchangeContext): Promise<Ending | undefined> {
+  const { signal, emit, connection, deadline, overBudget } = context;
   const body = stringifyExact(request);
   for (let attempt = 1; ; attempt++) {
     emit({ type: "request" });
@@ -40,12 +48,18 @@ export async function exchange(request: ChatRequest, context: ExchangeContext): 
     if (!failed) return undefined;
     signal.throwIfAborted();
     const { detail } = failed.failure;
-    const failure = { ...failed.failure, detail: detail === undefined ? undefined : withoutKey(detail, connection) };
+    const failure = { ...failed.failure, detail: detail === undefined ? undefined : withoutKey(detail, connection.apiKey) };
     const retryInMs = retryDelay(failure, attempt);
     emit({ type: "attempt-failed", failure, usage: failed.usage, retryInMs });
-    if (retryInMs === undefined) return failure;
-    await sleep(retryInMs, undefined, { signal });
+    if (retryInMs === undefined) return { kind: "failed", failure, reason: describeFailure(failure) };
+    await sleep(Math.max(0, Math.min(retryInMs, deadline - Date.now() + TIMER_SLACK_MS)), undefined, { signal });
+    const stop = overBudget();
+    if (stop) return stop;
   }
+}
+
+function describeFailure({ cause, detail, nextStep }: Failure): string {
+  return [cause, detail && `(${detail})`, nextStep].filter(Boolean).join(" ");
 }
 
 function retryDelay({ retryable, kind, retryAfterSeconds = 0 }: Failure, attempt: number): number | undefined {
@@ -75,13 +89,9 @@ async function attemptOnce(body: string, context: ExchangeContext): Promise<Fail
   }
 
   const { statusCode: status = 0, headers } = response;
-  emit({
-    type: "response",
-    status,
-    requestId: (headers["msh-request-id"] ?? headers["x-trace-id"] ?? headers["x-request-id"])?.toString(),
-  });
+  emit({ type: "response", status, requestId: requestIdOf(headers) });
   if (status < 200 || status >= 300) {
-    const errorBody = withoutKey(await readText(response).catch(() => ""), connection);
+    const errorBody = withoutKey(await readText(response).catch(() => ""), connection.apiKey);
     return {
       failure: explainErrorResponse({
         status,
@@ -117,12 +127,15 @@ async function readInto(
     accumulator.push(tryParse(await readText(response).catch(() => "")));
     return;
   }
+  const watch = new SelfRepeatWatch();
   const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
   while (!accumulator.done) {
     const next = await chunks.next().catch(() => undefined);
     if (!next || next.done) break;
     const deltas = accumulator.write(next.value);
     if (deltas.length > 0) emit({ type: "deltas", deltas });
+    const repeat = watch.push(deltas);
+    if (repeat) emit({ type: "self-repeat", repeat });
   }
   // A server may hold the connection open after the end of the stream.
   if (!response.complete) response.destroy();

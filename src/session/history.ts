@@ -18,16 +18,39 @@ export function historyOf({ request, entries }: Timeline): Json[] {
   return messages;
 }
 
-/** Everything goes out as written, apart from `lens` and what streaming needs. */
+/** Everything goes out as written, apart from `lens`, what that asks for, and what streaming needs. */
 export function nextRequest(timeline: Timeline): ChatRequest {
-  const { lens, ...written } = timeline.request;
-  const request = { ...written, model: timeline.request.model, messages: historyOf(timeline) };
+  const { lens, ...written } = requestWithTools(timeline);
+  const request: ChatRequest = { ...written, model: timeline.request.model, messages: historyOf(timeline) };
+  if (isJsonObject(lens) && lens.forceOnce === true && forcesCall(request) && hasCalledThisTurn(request))
+    request.tool_choice = "auto";
   if (written.stream === false) return request;
   return {
     ...request,
     stream: true,
     stream_options: { include_usage: true, ...(isJsonObject(written.stream_options) && written.stream_options) },
   };
+}
+
+/** The file's request, with the MCP tools after its own. */
+export function requestWithTools({ request, servers }: Timeline): ChatRequest {
+  const offered = servers.flatMap(({ tools }) => tools).filter(({ disabled }) => !disabled);
+  const own = request.tools ?? [];
+  if (offered.length === 0 || !Array.isArray(own)) return request;
+  const definitions = offered.map(({ name, alias = name, description, parameters }) => ({
+    type: "function",
+    function: { name: alias, description, parameters },
+  }));
+  return { ...request, tools: [...own, ...definitions] };
+}
+
+/** Whether `tool_choice` leaves the model no way to answer. */
+export function forcesCall({ tool_choice: choice }: ChatRequest): boolean {
+  return choice === "required" || isJsonObject(choice);
+}
+
+function hasCalledThisTurn({ messages }: ChatRequest): boolean {
+  return messages.filter(isJsonObject).findLast(({ role }) => role === "user" || role === "tool")?.role === "tool";
 }
 
 export function exchangesOf({ calls }: Round): ToolExchange[] {

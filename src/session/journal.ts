@@ -1,127 +1,149 @@
-/** A session's events on disk, as append-only JSON Lines. See docs/sessions.md for the format. */
+/** Writes a session's events to disk, as append-only JSON Lines. See docs/journal.md. */
 import fs from "node:fs";
+import { resolve } from "node:path";
 import { t } from "@vscode/l10n";
-import { isRecord, tryParse } from "../api/json";
+import writeFileAtomic from "write-file-atomic";
+import { messageOf } from "../api/text";
 import type { SessionEvent } from "../timeline/events";
 import { reduce } from "../timeline/reducer";
-import { EMPTY_TIMELINE, type Timeline } from "../timeline/state";
+import type { Timeline } from "../timeline/state";
+import { FORMAT, type JournalHeader, VERSION, interruption, parseLines, sessionIn } from "./journal-format";
+import { lock } from "./journal-lock";
 import { readRequest } from "./lens";
 
-const FORMAT = "kimi-lens-journal";
-const VERSION = 1;
 const OWNER_ONLY = 0o600;
+/** Deltas that come within this time share a line. A line for each token would be mostly its own envelope. */
+const DELTA_BATCH_MS = 250;
+
+type DeltasEvent = Extract<SessionEvent, { type: "deltas" }>;
 
 export class Journal {
+  private file: number | undefined;
+  private waiting: { event: DeltasEvent; timer: NodeJS.Timeout } | undefined;
+  /** Nothing may follow a line that was not written whole. */
+  private fault: Error | undefined;
+  private isClosed = false;
+
   private constructor(
     readonly path: string,
-    private readonly file: number,
+    private readonly unlock: () => void,
+    private readonly kind?: JournalHeader["kind"],
   ) {}
 
-  static create(path: string): Journal {
-    if (fs.statSync(path, { throwIfNoEntry: false })?.size)
-      throw new Error(t("It already exists. Name a new file, or go on from it with --resume."));
-    const journal = Journal.lock(path);
-    fs.fchmodSync(journal.file, OWNER_ONLY);
-    journal.writeLine({ format: FORMAT, version: VERSION });
+  /** The file appears with its first event, so that no crash leaves one that holds no session. */
+  static create(path: string, kind?: JournalHeader["kind"]): Journal {
+    const refuseExisting = () => {
+      const existing = fs.statSync(path, { throwIfNoEntry: false });
+      if (existing && !existing.isFile()) throw new Error(t("It is not a file."));
+      if (existing?.size) throw new Error(t("It already exists. Name a new file, or go on from it with --resume."));
+    };
+    refuseExisting();
+    const journal = new Journal(path, lock(path), kind);
+    // Another process may have written it just before the lock was ours.
+    journal.closingOnError(refuseExisting);
     return journal;
   }
 
-  static reopen(path: string): { journal: Journal; timeline: Timeline } {
+  /** Opens it to go on. A session that a crash cut short is given an ending. */
+  static reopen(path: string): { journal: Journal; timeline: Timeline; events: SessionEvent[] } {
     fs.accessSync(path);
-    const journal = Journal.lock(path);
-    try {
+    const journal = new Journal(path, lock(path));
+    return journal.closingOnError(() => {
       const bytes = fs.readFileSync(path);
-      const { timeline, isLastLineTorn } = parseJournal(new TextDecoder().decode(bytes));
+      const parsed = parseLines(bytes);
+      if (parsed.continuedIn !== undefined) throw new Error(t("The session went on in {0}.", parsed.continuedIn));
+      if (parsed.header.redacted) throw new Error(t("It is a redacted export, which can be read but not resumed."));
+      const { events, timeline } = sessionIn(parsed);
+      readRequest(timeline.request);
+
       const wholeLines = bytes.lastIndexOf("\n") + 1;
-      if (isLastLineTorn) fs.truncateSync(path, wholeLines);
-      else if (wholeLines < bytes.length) fs.appendFileSync(journal.file, "\n");
-      return { journal, timeline };
-    } catch (error) {
-      journal.close();
-      throw error;
-    }
+      if (parsed.isLastLineTorn) fs.truncateSync(path, wholeLines);
+      journal.file = fs.openSync(path, "a");
+      if (!parsed.isLastLineTorn && wholeLines < bytes.length) journal.write("\n");
+      if (timeline.ending) return { journal, timeline, events };
+      const ended = interruption(timeline);
+      journal.append(ended);
+      return { journal, timeline: reduce(timeline, ended), events: [...events, ended] };
+    });
   }
 
-  /** Two processes that went on from one journal would each make the next write. */
-  private static lock(path: string): Journal {
-    const lock = `${path}.lock`;
-    const holder = fs.existsSync(lock) ? Number(fs.readFileSync(lock, "utf8")) : undefined;
-    if (holder !== undefined && isAlive(holder))
-      throw new Error(t("Process {0} is using it. If that is not so, delete {1}.", holder, lock));
-    if (holder !== undefined) fs.rmSync(lock, { force: true });
-    fs.writeFileSync(lock, String(process.pid), { flag: "wx", mode: OWNER_ONLY });
-    try {
-      return new Journal(path, fs.openSync(path, "a", OWNER_ONLY));
-    } catch (error) {
-      fs.rmSync(lock);
-      throw error;
-    }
-  }
-
-  append(event: SessionEvent): void {
-    this.writeLine(event);
-    if (event.type === "write") fs.fsyncSync(this.file);
+  /** Takes a session's event, or a record of a watched agent. */
+  append<Event extends { type: string; at: number }>(event: Event | SessionEvent): void {
+    if (event.type === "deltas") return this.batch(event as DeltasEvent);
+    this.flush();
+    this.write(`${JSON.stringify(event)}\n`, event.type === "write");
   }
 
   /** Goes on in a new file. This one is marked, since going on from both would make each write twice. */
   continueIn(path: string): Journal {
     const text = fs.readFileSync(this.path, "utf8");
     const next = Journal.create(path);
-    fs.appendFileSync(next.file, text.slice(text.indexOf("\n") + 1));
-    this.writeLine({ continuedIn: path });
+    next.closingOnError(() => {
+      next.write(text.slice(text.indexOf("\n") + 1));
+      this.write(`${JSON.stringify({ continuedIn: resolve(path) })}\n`, true);
+    });
     return next;
   }
 
   close(): void {
-    fs.closeSync(this.file);
-    fs.rmSync(`${this.path}.lock`, { force: true });
+    if (this.isClosed) return;
+    this.flushQuietly();
+    this.isClosed = true;
+    if (this.file !== undefined) fs.closeSync(this.file);
+    this.unlock();
   }
 
-  private writeLine(value: object): void {
-    fs.appendFileSync(this.file, `${JSON.stringify(value)}\n`);
+  private batch(event: DeltasEvent): void {
+    const { event: batched } = (this.waiting ??= {
+      event: { ...event, deltas: [] },
+      timer: setTimeout(() => this.flushQuietly(), DELTA_BATCH_MS),
+    });
+    for (const delta of event.deltas) batched.deltas.push(delta);
+    batched.at = event.at;
+  }
+
+  private flush(): void {
+    if (!this.waiting) return;
+    const { event, timer } = this.waiting;
+    this.waiting = undefined;
+    clearTimeout(timer);
+    this.write(`${JSON.stringify(event)}\n`);
+  }
+
+  private flushQuietly(): void {
+    try {
+      this.flush();
+    } catch {
+      // The next event reports it.
+    }
+  }
+
+  private write(text: string, isDurable = false): void {
+    if (this.isClosed) throw new Error(t("The journal {0} is closed.", this.path));
+    if (this.fault) throw this.fault;
+    try {
+      if (this.file === undefined) {
+        const header: JournalHeader = { format: FORMAT, version: VERSION, kind: this.kind };
+        writeFileAtomic.sync(this.path, `${JSON.stringify(header)}\n${text}`, { mode: OWNER_ONLY });
+        this.file = fs.openSync(this.path, "a");
+      } else {
+        fs.appendFileSync(this.file, text);
+      }
+      if (isDurable) fs.fsyncSync(this.file);
+    } catch (error) {
+      this.fault = new JournalError(t("The journal {0} could not be written: {1}", this.path, messageOf(error)));
+      throw this.fault;
+    }
+  }
+
+  private closingOnError<T>(step: () => T): T {
+    try {
+      return step();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 }
 
-function parseJournal(text: string): { timeline: Timeline; isLastLineTorn: boolean } {
-  const lines = text.split("\n");
-  const header = tryParse(lines[0] ?? "");
-  if (!isRecord(header) || header.format !== FORMAT) throw new Error(t("It is not a Kimi Lens journal."));
-  if (header.version !== VERSION)
-    throw new Error(
-      t("It has format version {0}, and this release reads version {1}.", String(header.version), VERSION),
-    );
-
-  let timeline = EMPTY_TIMELINE;
-  let isLastLineTorn = false;
-  for (const [index, line] of lines.entries()) {
-    if (index === 0 || line.trim() === "") continue;
-    const event = tryParse(line);
-    if (isRecord(event) && typeof event.continuedIn === "string")
-      throw new Error(t("The session went on in {0}.", event.continuedIn));
-    const next = after(timeline, event);
-    if (next) timeline = next;
-    else if (event === undefined && index === lines.length - 1) isLastLineTorn = true;
-    // The line could be the record of a write, so going on without it is not safe.
-    else throw new Error(t("Line {0} is damaged.", index + 1));
-  }
-  if (timeline.id === "") throw new Error(t("It holds no session."));
-  readRequest(timeline.request);
-  return { timeline, isLastLineTorn };
-}
-
-/** Undefined for anything that is not one of our events. */
-function after(timeline: Timeline, event: unknown): Timeline | undefined {
-  try {
-    return reduce(timeline, event as SessionEvent);
-  } catch {
-    return undefined;
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
+export class JournalError extends Error {}

@@ -3,19 +3,52 @@ import { t } from "@vscode/l10n";
 import { DEFAULT_GUARD, type GuardOptions } from "../api/guard";
 import { type Json, type JsonObject, isJsonObject, stringifyExact } from "../api/json";
 import type { ChatRequest } from "../api/wire";
+import type { ToolLimits } from "./tools/run";
 
-export type ToolSpec =
+export interface ProcessSpec {
+  command: [string, ...string[]];
+  /** Relative to the request file's folder. */
+  cwd?: string;
+  env: Record<string, string>;
+}
+
+interface RunSpec {
+  repeatable?: boolean;
+  limits: Partial<ToolLimits>;
+}
+
+/** With neither `results` nor `process`, it holds the settings of an MCP tool. */
+export interface ToolSpec extends RunSpec {
   /** Given in turn; the last one repeats. */
-  { results: string[] } | { command: [string, ...string[]]; repeatable: boolean; idempotencyKey?: string[] };
+  results?: string[];
+  process?: ProcessSpec;
+  idempotencyKey?: string[];
+}
 
-export const SCENARIOS = ["one-call", "parallel-calls", "changing-arguments", "no-progress"] as const;
+export const SCENARIOS = [
+  "one-call",
+  "parallel-calls",
+  "changing-arguments",
+  "no-progress",
+  "cycle",
+  "polling",
+  "self-repeat",
+  "rate-limit",
+  "cut-stream",
+  "broken-arguments",
+] as const;
 export type Scenario = (typeof SCENARIOS)[number];
 
 export interface Lens {
   tools: Map<string, ToolSpec>;
+  mcpServers: Map<string, ProcessSpec & RunSpec>;
   guard: GuardOptions;
   scenario: Scenario;
 }
+
+const RUN_KEYS = ["env", "cwd", "repeatable", "timeoutSeconds", "maxOutputBytes"];
+/** A day, which is well within what a timer can count, and a result that is larger than any context window. */
+const HIGHEST_LIMITS: ToolLimits = { timeoutSeconds: 86_400, maxOutputBytes: 16 * 1024 * 1024 };
 
 export function readRequest(body: Json): { request: ChatRequest; lens: Lens } {
   if (!isJsonObject(body) || !Array.isArray(body.messages)) throw new Error(t('A request needs a "messages" array.'));
@@ -24,42 +57,64 @@ export function readRequest(body: Json): { request: ChatRequest; lens: Lens } {
 }
 
 export function readLens(written: Json | undefined): Lens {
-  const lens = objectAt("lens", written, ["tools", "guard", "scenario"]);
-  const tools = Object.entries(objectAt("lens.tools", lens.tools)).map(
-    ([name, spec]) => [name, readTool(`lens.tools.${name}`, spec)] as const,
-  );
+  const lens = objectAt("lens", written, ["tools", "mcpServers", "guard", "forceOnce", "scenario"]);
+  const mcpServers = mapAt("lens.mcpServers", lens.mcpServers, readServer);
+  const tools = mapAt("lens.tools", lens.tools, (where, spec) => readTool(where, spec, mcpServers.size > 0));
+  flagAt("lens.forceOnce", lens.forceOnce);
   const scenario =
     SCENARIOS.find((name) => name === (lens.scenario ?? SCENARIOS[0])) ??
     refuse("lens.scenario", t("one of {0}", SCENARIOS.join(", ")));
-  return { tools: new Map(tools), guard: readGuard(lens.guard), scenario };
+  return { tools, mcpServers, guard: readGuard(lens.guard), scenario };
 }
 
-function readTool(where: string, written: Json | undefined): ToolSpec {
-  const {
-    result,
-    results,
-    command,
-    repeatable = false,
-    idempotencyKey,
-  } = objectAt(where, written, ["result", "results", "command", "repeatable", "idempotencyKey"]);
-  if ([result, results, command].filter((value) => value !== undefined).length !== 1)
+function readTool(where: string, written: Json | undefined, mayBeMcp: boolean): ToolSpec {
+  const spec = objectAt(where, written, ["result", "results", "command", "idempotencyKey", ...RUN_KEYS]);
+  const { result, results, command, idempotencyKey } = spec;
+  const answers = [result, results, command].filter((value) => value !== undefined).length;
+  if (answers > 1 || (answers === 0 && !mayBeMcp))
     refuse(where, t("an object with exactly one of result, results and command"));
-  if (command === undefined) {
-    const list = result === undefined ? results : [result];
-    if (!Array.isArray(list) || list.length === 0) refuse(`${where}.results`, t("an array with at least one item"));
-    return { results: list.map((each) => (typeof each === "string" ? each : stringifyExact(each))) };
-  }
-  const [program, ...args] = stringsAt(`${where}.command`, command);
-  if (!program) refuse(`${where}.command`, t("an array with at least one item"));
-  if (typeof repeatable !== "boolean") refuse(`${where}.repeatable`, t("true or false"));
+  const list = result === undefined ? results : [result];
+  if (list !== undefined && (!Array.isArray(list) || list.length === 0))
+    refuse(`${where}.results`, t("an array with at least one item"));
   return {
-    command: [program, ...args],
-    repeatable,
+    ...readRun(where, spec),
+    results: list?.map((each) => (typeof each === "string" ? each : stringifyExact(each))),
+    process: command === undefined ? undefined : readProcess(where, spec, stringsAt(`${where}.command`, command)),
     idempotencyKey: idempotencyKey === undefined ? undefined : stringsAt(`${where}.idempotencyKey`, idempotencyKey),
   };
 }
 
-function readGuard(written: Json | undefined): GuardOptions {
+/** The form that other MCP clients take, so that an entry can be pasted. */
+function readServer(where: string, written: Json | undefined): ProcessSpec & RunSpec {
+  if (isJsonObject(written) && (written.url !== undefined || (written.type ?? "stdio") !== "stdio"))
+    refuse(where, t("a server that runs over stdio, with a command"));
+  const spec = objectAt(where, written, ["command", "args", "type", ...RUN_KEYS]);
+  const words = [textAt(`${where}.command`, spec.command), ...stringsAt(`${where}.args`, spec.args ?? [])];
+  return { ...readRun(where, spec), ...readProcess(where, spec, words) };
+}
+
+function readProcess(where: string, { env, cwd }: JsonObject, [program, ...args]: string[]): ProcessSpec {
+  if (!program) refuse(`${where}.command`, t("a program to run"));
+  return {
+    command: [program, ...args],
+    cwd: cwd === undefined ? undefined : textAt(`${where}.cwd`, cwd),
+    env: Object.fromEntries(mapAt(`${where}.env`, env, textAt)),
+  };
+}
+
+function readRun(where: string, spec: JsonObject): RunSpec {
+  const limits: Partial<ToolLimits> = {};
+  for (const key of ["timeoutSeconds", "maxOutputBytes"] as const) {
+    const value = spec[key];
+    if (value === undefined) continue;
+    if (typeof value !== "number" || value <= 0 || value > HIGHEST_LIMITS[key])
+      refuse(`${where}.${key}`, t("a number above 0, and at most {0}", HIGHEST_LIMITS[key]));
+    limits[key] = value;
+  }
+  return { repeatable: flagAt(`${where}.repeatable`, spec.repeatable), limits };
+}
+
+export function readGuard(written: Json | undefined): GuardOptions {
   const limits = ["stopAt", "maxRounds", "maxSeconds", "maxCostUsd", "maxTokens", "maxWrites"] as const;
   const { remindAt, exempt, ...given } = objectAt("lens.guard", written, ["remindAt", "exempt", ...limits]);
   const isCount = (value: Json | undefined): value is number => Number.isInteger(value) && Number(value) >= 2;
@@ -88,6 +143,18 @@ function objectAt(where: string, value: Json | undefined, keys?: string[]): Json
   if (keys && stray !== undefined)
     throw new Error(t('{0} has the unknown key "{1}". It takes: {2}.', where, stray, keys.join(", ")));
   return value;
+}
+
+function mapAt<T>(where: string, value: Json | undefined, read: (where: string, item: Json | undefined) => T): Map<string, T> {
+  return new Map(Object.entries(objectAt(where, value)).map(([key, item]) => [key, read(`${where}.${key}`, item)]));
+}
+
+function flagAt(where: string, value: Json | undefined): boolean | undefined {
+  return value === undefined || typeof value === "boolean" ? value : refuse(where, t("true or false"));
+}
+
+function textAt(where: string, value: Json | undefined): string {
+  return typeof value === "string" ? value : refuse(where, t("a string"));
 }
 
 function stringsAt(where: string, value: Json): string[] {

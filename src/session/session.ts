@@ -2,206 +2,231 @@
 import { randomUUID } from "node:crypto";
 import { t } from "@vscode/l10n";
 import { stringifyExact } from "../api/json";
-import { costForBudget, totalTokens } from "../api/usage";
+import { findModel } from "../api/models";
 import type { ChatRequest } from "../api/wire";
-import { LoopGuard, describeRepeat } from "../guard/loop-guard";
-import { readChain } from "../lint/chain/read";
-import { roundsOf } from "../lint/chain/rounds";
-import { lint } from "../lint/lint";
-import { type Subject, WHOLE_REQUEST } from "../lint/rule";
-import { resolveTarget } from "../lint/target";
-
-import type { Ending, Endpoint, EventBody, HeldFinding, Question, SessionEvent } from "../timeline/events";
+import { afterEdit } from "../timeline/edits";
+import type { Edit, Ending, EventBody, Origin, Question, SessionEvent } from "../timeline/events";
 import { reduce } from "../timeline/reducer";
-import { EMPTY_TIMELINE, type Round, type Timeline, lastRound } from "../timeline/state";
-import { answerCall } from "./answer";
+import { type CallState, EMPTY_TIMELINE, type Round, type Timeline, lastRound } from "../timeline/state";
+import { holdByLinter, restoreGuard, stopByGuard } from "./before-send";
 import { exchange } from "./exchange";
 import { exchangesOf, nextRequest } from "./history";
-import { readLens } from "./lens";
-import type { Connection } from "./transport";
+import { type Lens, readLens } from "./lens";
+import { checkOutput } from "./schema-checks";
+import { KeyMask } from "./secrets";
+import { type Decision, answerCall, passedOver } from "./tools/answer";
+import { Toolbox, type ToolboxOptions } from "./tools/toolbox";
 
-export interface SessionOptions {
-  connection: Connection;
-  /** Called before the session acts on the event, so a journal has a write before it starts. */
+export type { Decision };
+
+export interface SessionOptions extends ToolboxOptions {
+  /**
+   * Called before the session acts on the event, so a journal has a write before it starts. If it throws, the session
+   * does not act. The key is masked in the event, but not in the timeline, which holds what goes back to the server.
+   */
   onEvent: (event: SessionEvent, timeline: Timeline) => void;
-  allowCommands?: boolean;
 }
 
-const NOT_RUN = "Error: the tool did not run, because the user interrupted.";
+/** What the user allows once. No journal holds it, so it never outlasts a crash. */
+interface Permission {
+  sendAnyway?: boolean;
+  decided?: { call: number; decision: Decision };
+}
 
+/** The user's next step is expected, and a server may hold state for it, such as an open page. */
+const KEEPS_SERVERS: readonly Ending["kind"][] = ["completed", "questions"];
+
+/**
+ * Each method that sets the session going resolves with the reason why it came to rest.
+ * While it runs, they change nothing, and resolve when it does.
+ */
 export class Session {
-  private running: AbortController | undefined;
+  private running: { stopper: AbortController; ending: Promise<Ending> } | undefined;
+  private readonly toolbox: Toolbox;
+  private mask = new KeyMask();
 
   /** Given a timeline, such as a journal's, it can go on from there. */
   constructor(
     readonly options: SessionOptions,
     public timeline: Timeline = EMPTY_TIMELINE,
-  ) {}
+  ) {
+    this.toolbox = new Toolbox(options);
+  }
 
   get isRunning(): boolean {
     return this.running !== undefined;
   }
 
-  /** Each of the methods that set the session going resolves with the reason why it came to rest. */
-  start(request: ChatRequest, from: Pick<Timeline, "title" | "folder" | "rules">): Promise<Ending> {
+  start(request: ChatRequest, { title, folder, source, rules, models }: Origin): Promise<Ending> {
     const { guard } = readLens(request.lens);
-    this.emit({
-      type: "started",
-      id: randomUUID(),
-      ...from,
-      endpoint: this.endpoint,
-      request: stringifyExact(request),
-      guard,
-    });
-    return this.drive(false);
+    const own = models?.filter((row) => JSON.stringify(row) !== JSON.stringify(findModel(row.id)));
+    // A list of journals reads only the start of this line, so the short fields come first.
+    const head = { id: randomUUID(), title, model: request.model, endpoint: this.endpoint };
+    const rest = { folder, source, guard, rules, models: own?.length ? own : undefined };
+    return this.drive([{ type: "started", ...head, ...rest, request: stringifyExact(request) }]);
   }
 
-  /** After a stop by the guard, its count or its budgets start afresh. */
-  goOn({ exempt, sendAnyway = false }: { exempt?: string[]; sendAnyway?: boolean } = {}): Promise<Ending> {
-    this.emit({ type: "resumed", endpoint: this.endpoint, exempt });
-    return this.drive(sendAnyway);
+  /** After a stop by the guard, its count or its budget starts afresh. */
+  goOn({ exempt, sendAnyway }: { exempt?: string[]; sendAnyway?: boolean } = {}): Promise<Ending> {
+    return this.drive([{ type: "resumed", endpoint: this.endpoint, exempt }], { sendAnyway });
   }
 
+  /** Gives a call its result by hand. For a write whose outcome is unknown, that becomes its recorded result. */
   answer(call: number, content: string): Promise<Ending> {
-    if (this.unanswered().some(([position]) => position === call))
-      this.emit({ type: "result", call, content, source: "hand" });
-    return this.goOn();
+    const isOpen = this.unanswered().some(([position]) => position === call);
+    return this.drive([this.resumed, ...(isOpen ? [{ type: "result", call, content, source: "hand" } as const] : [])]);
+  }
+
+  decide(call: number, decision: Decision): Promise<Ending> {
+    const { ending } = this.timeline;
+    // A late second click must not decide about a call that the user has not been asked about.
+    const isAsked = ending?.kind === "questions" && ending.questions.some((question) => question.call === call);
+    return this.drive([this.resumed], isAsked ? { decided: { call, decision } } : {});
   }
 
   say(content: string): Promise<Ending> {
     // Every call needs a result before any other message.
-    for (const [call] of this.unanswered()) this.emit({ type: "result", call, content: NOT_RUN, source: "refused" });
-    this.emit({ type: "user", content });
-    return this.drive(false);
+    const results = this.unanswered().map(([position, call]): EventBody => ({
+      type: "result",
+      call: position,
+      ...passedOver(call),
+    }));
+    return this.drive([...results, { type: "user", content }]);
+  }
+
+  /** Changes an entry, drops all that came after it, and runs again from there. Writes are remembered. */
+  edit(entry: number, edit: Edit): Promise<Ending> {
+    if (!afterEdit(this.timeline, entry, edit)) return Promise.reject(new Error(t("That part of the session cannot be edited.")));
+    return this.drive([{ type: "edited", entry, edit }, this.resumed]);
+  }
+
+  /** Runs again from the top with another request. Writes are remembered. */
+  restart(request: ChatRequest): Promise<Ending> {
+    const { guard } = readLens(request.lens);
+    return this.drive([{ type: "restarted", guard, request: stringifyExact(request) }, this.resumed], {}, true);
+  }
+
+  /** Makes every write ask first. It takes effect at once, also while the session runs. */
+  holdWrites(on: boolean): void {
+    if (on !== this.timeline.holdWrites) this.emit({ type: "hold-writes", on });
   }
 
   stop(): void {
-    this.running?.abort();
+    if (this.running) this.running.stopper.abort();
+    else void this.toolbox.close();
   }
 
-  private get endpoint(): Endpoint {
+  /** Stops, and resolves when no process of this session is left. It can still go on afterwards. */
+  async close(): Promise<void> {
+    this.stop();
+    await this.running?.ending.catch(() => undefined);
+    await this.toolbox.close();
+  }
+
+  private get endpoint() {
     const { baseUrl, simulated } = this.options.connection;
     return { baseUrl, simulated };
   }
 
+  private get resumed(): EventBody {
+    return { type: "resumed", endpoint: this.endpoint };
+  }
+
   private readonly emit = (body: EventBody): void => {
-    const event = { ...body, at: Date.now() };
+    const event = Object.assign({ type: body.type, at: Date.now() }, body);
     this.timeline = reduce(this.timeline, event);
-    this.options.onEvent(event, this.timeline);
+    this.options.onEvent(this.mask.event(event), this.timeline);
   };
 
-  private async drive(sendAnyway: boolean): Promise<Ending> {
-    const { signal } = (this.running = new AbortController());
-    let ending: Ending;
+  private async drive(opening: EventBody[], permission: Permission = {}, withNewServers = false): Promise<Ending> {
+    if (this.running) return this.running.ending;
+    this.mask = new KeyMask(this.options.connection.apiKey);
+    opening.forEach(this.emit);
+    if (withNewServers) void this.toolbox.close();
+    const stopper = new AbortController();
+    // The loop starts a moment later, so that a listener which stops it at its first event finds it running.
+    const ending = Promise.resolve().then(() => this.untilRest(stopper.signal, permission));
+    this.running = { stopper, ending };
+    return ending;
+  }
+
+  private async untilRest(signal: AbortSignal, permission: Permission): Promise<Ending> {
+    let ending: Ending | undefined;
     try {
-      ending = await this.loop(signal, sendAnyway);
+      ending = await this.loop(signal, permission);
     } catch (error) {
       if (!signal.aborted) throw error;
       ending = { kind: "aborted", reason: t("You stopped the session.") };
     } finally {
+      if (!ending || !KEEPS_SERVERS.includes(ending.kind)) await this.toolbox.close();
       this.running = undefined;
     }
-    this.emit({ type: "ended", ending });
+    this.emit({ type: "ended", ending, rounds: this.timeline.rounds });
     return ending;
   }
 
-  private async loop(signal: AbortSignal, sendAnyway: boolean): Promise<Ending> {
+  private async loop(signal: AbortSignal, first: Permission): Promise<Ending> {
+    const lens = readLens(this.timeline.request.lens);
     const guard = restoreGuard(this.timeline);
-    for (let waived = sendAnyway; ; waived = false) {
+    for (let permission = first; ; permission = {}) {
       const round = lastRound(this.timeline);
-      if (round?.status === "replied" && round.calls.length === 0)
-        return { kind: "completed", reason: t("The model gave its answer.") };
+      if (round?.status === "replied" && round.calls.length === 0) return this.conclude(round);
+      const unready = await this.startServers(lens, signal);
+      if (unready) return unready;
       if (round?.status === "replied" && !round.verdict) {
-        const pause = await this.answerCalls(signal);
+        const pause = await this.answerCalls(lens, permission, signal);
         if (pause) return pause;
         this.emit({ type: "verdict", verdict: guard.observe(exchangesOf(lastRound(this.timeline) ?? round)) });
       }
       signal.throwIfAborted();
-
-      const request = nextRequest(this.timeline);
-      const hold = this.stopByGuard(guard) ?? (waived ? undefined : this.holdByLinter(request));
-      if (hold) return hold;
-      const failure = await exchange(request, { connection: this.options.connection, signal, emit: this.emit });
-      if (failure)
-        return {
-          kind: "failed",
-          failure,
-          reason: [failure.cause, failure.detail && `(${failure.detail})`, failure.nextStep].filter(Boolean).join(" "),
-        };
+      const ending = await this.send(permission, signal);
+      if (ending) return ending;
     }
   }
 
-  private unanswered() {
+  private conclude({ prefix, content, output: checked }: Round): Ending {
+    const output = checked ?? checkOutput(prefix + content, this.timeline.request);
+    if (output && !checked) this.emit({ type: "output", ...output });
+    return output?.problem === undefined
+      ? { kind: "completed", reason: t("The model gave its answer.") }
+      : { kind: "invalid-output", reason: output.problem };
+  }
+
+  private async startServers(lens: Lens, signal: AbortSignal): Promise<Ending | undefined> {
+    const servers = await this.toolbox.startServers(lens, this.timeline, signal);
+    if (!Array.isArray(servers)) return servers;
+    if (JSON.stringify(servers) !== JSON.stringify(this.timeline.servers)) this.emit({ type: "servers", servers });
+    return undefined;
+  }
+
+  private unanswered(): [number, CallState][] {
     const round = lastRound(this.timeline);
     return round?.status === "replied" ? [...round.calls.entries()].filter(([, call]) => !call.result) : [];
   }
 
-  private async answerCalls(signal: AbortSignal): Promise<Ending | undefined> {
-    const { connection, allowCommands = false } = this.options;
-    const lens = readLens(this.timeline.request.lens);
+  private async answerCalls(lens: Lens, { decided }: Permission, signal: AbortSignal): Promise<Ending | undefined> {
+    const context = { timeline: () => this.timeline, lens, toolbox: this.toolbox, signal, emit: this.emit };
     const questions: Question[] = [];
     for (const [position, call] of this.unanswered()) {
       signal.throwIfAborted();
-      const answer = await answerCall(call, position, {
-        timeline: this.timeline,
-        lens,
-        allowCommands,
-        connection,
-        signal,
-        emit: this.emit,
-      });
+      const decision = decided?.call === position ? decided.decision : undefined;
+      const answer = await answerCall(call, position, { ...context, decision, isBehind: questions.length > 0 });
+      if (!answer) continue;
       if ("budget" in answer) return { kind: "budget", ...answer };
       if ("why" in answer) questions.push({ call: position, ...answer });
       else this.emit({ type: "result", call: position, ...answer });
     }
-    return questions.length > 0
-      ? { kind: "questions", questions, reason: [...new Set(questions.map(({ why }) => why))].join(" ") }
-      : undefined;
+    if (questions.length === 0) return undefined;
+    return { kind: "questions", questions, reason: [...new Set(questions.map(({ why }) => why))].join(" ") };
   }
 
-  private stopByGuard(guard: LoopGuard): Ending | undefined {
-    const { verdict, budgeted } = this.timeline;
-    if (verdict?.action === "stop") return { kind: "repeat", repeat: verdict, reason: describeRepeat(verdict) };
-    const { rounds, spending, milliseconds } = budgeted;
-    const stop = guard.checkBudgets({
-      rounds,
-      seconds: milliseconds / 1000,
-      costUsd: costForBudget(spending),
-      tokens: totalTokens(spending),
-    });
-    return stop && { kind: "budget", ...stop };
+  private async send({ sendAnyway }: Permission, signal: AbortSignal): Promise<Ending | undefined> {
+    const { timeline, emit } = this;
+    const request = nextRequest(timeline);
+    const overBudget = () => stopByGuard(this.timeline, request, Date.now());
+    const hold = overBudget() ?? (sendAnyway ? undefined : holdByLinter(timeline, request));
+    if (hold) return hold;
+    const deadline = timeline.lastEventAt + timeline.guard.maxSeconds * 1000 - timeline.budgeted.milliseconds;
+    return exchange(request, { connection: this.options.connection, signal, emit, deadline, overBudget });
   }
-
-  private holdByLinter(request: ChatRequest): Ending | undefined {
-    const errors = lint(asSubject(request)).filter(
-      ({ rule, severity }) => (this.timeline.rules?.[rule] ?? severity) === "error",
-    );
-    const findings = errors.map(({ rule, message }): HeldFinding => ({ rule, message }));
-    const [first] = findings;
-    return (
-      first && {
-        kind: "held",
-        findings,
-        reason: t("The request was not sent, because of {0}: {1}", first.rule, first.message),
-      }
-    );
-  }
-}
-
-/** Whatever a session sends is meant for Kimi. */
-function asSubject(request: ChatRequest): Subject {
-  return { request, extent: WHOLE_REQUEST, target: resolveTarget(request, { forced: true }) };
-}
-
-function restoreGuard({ guard: options, request, entries, repeatsFrom }: Timeline): LoopGuard {
-  const guard = new LoopGuard(options);
-  for (const { exchanges } of repeatsFrom === 0 ? roundsOf(readChain(asSubject(request))) : []) {
-    if (exchanges) guard.observe(exchanges);
-    else guard.reset();
-  }
-  const judged = entries
-    .slice(repeatsFrom)
-    .filter((entry): entry is Round => entry.kind === "round" && entry.verdict !== undefined);
-  for (const round of judged) guard.observe(exchangesOf(round));
-  return guard;
 }

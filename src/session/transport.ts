@@ -1,18 +1,39 @@
-/** One POST over `node:http`. Node's `fetch` gives up after 300 s of silence, where Kimi may take 900. */
-import http, { type IncomingMessage } from "node:http";
+/** Requests over `node:http`. Node's `fetch` gives up after 300 s of silence, where Kimi may take 900. */
+import http, { type ClientRequest, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import https from "node:https";
 import { t } from "@vscode/l10n";
 import type { Endpoint } from "../timeline/events";
 
 export interface Connection extends Endpoint {
   apiKey?: string;
+  /** For an HTTP proxy. VS Code applies the user's by itself. */
+  agent?: http.Agent;
+  silenceSeconds?: number;
 }
 
-const SILENCE_LIMIT_SECONDS = 930;
+export interface RequestOptions extends Pick<Connection, "agent" | "silenceSeconds"> {
+  method: string;
+  /** An array holds names and values in turn, as `rawHeaders` does, and must include `Host`. */
+  headers: http.OutgoingHttpHeaders | readonly string[];
+  signal?: AbortSignal;
+}
 
-/** Redirects are not followed, so the key goes nowhere but to the base URL. */
-export function postChat({ baseUrl, apiKey }: Connection, body: string, signal: AbortSignal): Promise<IncomingMessage> {
-  const url = new URL(`${baseUrl}/chat/completions`);
+/** Kimi's gateway answers 504 after 900, and that says more than our own timeout would. */
+const SILENCE_SECONDS = 930;
+
+/** Adds no header, and follows no redirect, so a key goes nowhere but to the URL. */
+export function openRequest(url: URL, { silenceSeconds = SILENCE_SECONDS, ...options }: RequestOptions): ClientRequest {
+  const settings = { ...options, timeout: silenceSeconds * 1000 } as http.RequestOptions;
+  const request = (url.protocol === "https:" ? https : http).request(url, settings);
+  // An agent that makes its own sockets does not apply the option.
+  return request.setTimeout(silenceSeconds * 1000, () => {
+    const error = new Error(t("The server was silent for {0} seconds.", silenceSeconds));
+    request.destroy(Object.assign(error, { code: "ETIMEDOUT" }));
+  });
+}
+
+export function postChat(connection: Connection, body: string, signal: AbortSignal): Promise<IncomingMessage> {
+  const { baseUrl, apiKey, agent, silenceSeconds } = connection;
   const headers = {
     "content-type": "application/json",
     "content-length": Buffer.byteLength(body),
@@ -21,29 +42,19 @@ export function postChat({ baseUrl, apiKey }: Connection, body: string, signal: 
     ...(apiKey !== undefined && { authorization: `Bearer ${apiKey}` }),
   };
   return new Promise((resolve, reject) => {
-    const request = (url.protocol === "https:" ? https : http).request(
-      url,
-      { method: "POST", headers, signal, timeout: SILENCE_LIMIT_SECONDS * 1000 },
-      resolve,
-    );
-    request.on("timeout", () =>
-      request.destroy(new Error(t("The server was silent for {0} seconds.", SILENCE_LIMIT_SECONDS))),
-    );
-    request.on("error", reject);
-    request.end(body);
+    openRequest(new URL(`${baseUrl}/chat/completions`), { method: "POST", headers, signal, agent, silenceSeconds })
+      .on("response", resolve)
+      .on("error", reject)
+      .end(body);
   });
+}
+
+export function requestIdOf(headers: IncomingHttpHeaders): string | undefined {
+  const id = headers["msh-request-id"] ?? headers["x-msh-trace-id"] ?? headers["x-trace-id"] ?? headers["x-request-id"];
+  return id?.toString();
 }
 
 /** The complaint about a key that cannot be sent in a header. It never quotes the key. */
 export function faultInKey(key: string): string | undefined {
   return /^[\x21-\x7e]+$/.test(key) ? undefined : t("An API key is one word of ASCII characters, such as sk-….");
-}
-
-/** A stand-in such as "x" or "none", which local servers take, is no secret and occurs in ordinary text. */
-export function holdsKey(text: string, apiKey: string | undefined): apiKey is string {
-  return apiKey !== undefined && apiKey.length >= 8 && text.includes(apiKey);
-}
-
-export function withoutKey(text: string, { apiKey }: Connection): string {
-  return holdsKey(text, apiKey) ? text.replaceAll(apiKey, "[API key]") : text;
 }

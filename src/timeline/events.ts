@@ -20,7 +20,7 @@ export interface Origin {
   /** The place of the request, for reading it again. `line` and `character` count from 0. */
   source?: { uri: string; line?: number; character?: number };
   rules?: RuleLevels;
-  /** The user's own rows of the model table. */
+  /** The config's model table. Only the rows that differ from the built-in ones are kept. */
   models?: readonly Model[];
 }
 

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { Budget } from "../api/guard";
 import { parseExact } from "../api/json";
 import { NOTHING_SPENT, addSpending, spendingOf, totalTokens } from "../api/usage";
@@ -7,7 +8,7 @@ import { afterEdit } from "./edits";
 import type { SessionEvent } from "./events";
 import { withFragments } from "./fragments";
 import { withProgress } from "./progress";
-import { type CallState, EMPTY_TIMELINE, FRESH_BUDGET, type Round, type Timeline, lastRound } from "./state";
+import { type CallState, EMPTY_TIMELINE, FRESH_BUDGET, type Round, type Timeline, lastRound, modelTableOf } from "./state";
 
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 
@@ -124,6 +125,8 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
       }));
     case "ended":
       return { ...atRest(state), ending: event.ending };
+    default:
+      throw new Error(t("The event {0} is not known.", String((event as { type: unknown }).type)));
   }
 }
 
@@ -237,7 +240,7 @@ function withCall(state: Timeline, position: number, change: Partial<CallState>)
 
 function withUsage(state: Timeline, usage: Usage | null | undefined): Timeline {
   if (!usage) return state;
-  const spent = spendingOf(usage, state.request);
+  const spent = spendingOf(usage, state.request, modelTableOf(state));
   const counted = {
     ...state,
     total: addSpending(state.total, spent),

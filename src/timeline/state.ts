@@ -1,6 +1,7 @@
 /** What the events of a session fold into: all that the panel draws, and all that the engine goes on from. */
 import type { Failure } from "../api/errors";
 import { DEFAULT_GUARD, type GuardOptions, type SelfRepeat, type Verdict } from "../api/guard";
+import { MODELS, type ModelTable } from "../api/models";
 import { NOTHING_SPENT, type Spending } from "../api/usage";
 import type { AssistantMessage, ChatRequest } from "../api/wire";
 import type { StreamProblem } from "../stream/accumulator";
@@ -140,6 +141,13 @@ export const EMPTY_TIMELINE: Timeline = {
 export function lastRound({ entries }: Timeline): Round | undefined {
   const last = entries.at(-1);
   return last?.kind === "round" ? last : undefined;
+}
+
+/** The user's rows take the place of the built-in ones. */
+export function modelTableOf({ models }: Timeline): ModelTable {
+  if (!models?.length) return MODELS;
+  const own = new Map(models.map((row) => [row.id, row]));
+  return [own.get(MODELS[0].id) ?? MODELS[0], ...models, ...MODELS.slice(1).filter(({ id }) => !own.has(id))];
 }
 
 export function isRound(entry: Entry): entry is Round {

@@ -1,0 +1,59 @@
+/** Kimi drops the parts of a schema that it cannot enforce, so what it sends is checked against the schema as written. */
+import { type Schema, Validator } from "@cfworker/json-schema";
+import { t } from "@vscode/l10n";
+import { stringifyExact, tryParse } from "../api/json";
+import { excerpt, messageOf } from "../api/text";
+import type { ChatRequest } from "../api/wire";
+import { valueAt } from "../lint/data";
+import { declaredTools } from "../lint/tools";
+import type { CallState } from "../timeline/state";
+
+/** Why a call must not run, as the model is told it. */
+export function refusalOf(call: CallState, request: ChatRequest): string | undefined {
+  if (request.tool_choice === "none") return "Error: the tool did not run, because tool_choice is none. Answer in text.";
+  const tools = declaredTools(request);
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool)
+    return `Error: there is no tool named ${JSON.stringify(excerpt(call.name))}. The tools are: ${stringifyExact(tools.map(({ name }) => name))}.`;
+  const args = tryParse(call.arguments);
+  if (args === undefined)
+    return "Error: the tool did not run, because its arguments are not complete JSON. Send the call again.";
+
+  try {
+    const misfit = misfitOf(args, valueAt(request, [...tool.path, "function", "parameters"]));
+    return misfit && `Error: the tool did not run, because its arguments do not fit its schema. At ${misfit}`;
+  } catch (error) {
+    return `Error: the tool did not run, because its schema cannot be checked: ${excerpt(messageOf(error), 200)}`;
+  }
+}
+
+/** Undefined if the request has no `json_schema`. */
+export function checkOutput(answer: string, request: ChatRequest): { problem?: string } | undefined {
+  if (valueAt(request, ["response_format", "type"]) !== "json_schema") return undefined;
+  const value = tryParse(answer);
+  if (value === undefined) return { problem: t("The answer is not JSON, although the request has a json_schema.") };
+  try {
+    const misfit = misfitOf(value, valueAt(request, ["response_format", "json_schema", "schema"]));
+    return { problem: misfit && t("The answer does not fit the json_schema. At {0}", misfit) };
+  } catch (error) {
+    return { problem: t("The answer cannot be checked against the json_schema: {0}", excerpt(messageOf(error), 200)) };
+  }
+}
+
+/** The place and the fault. Throws on a schema that is itself at fault. */
+function misfitOf(value: unknown, schema: unknown): string | undefined {
+  if (schema == null) return undefined;
+  const { errors } = new Validator(JSON.parse(stringifyExact(schema), forValidator) as Schema, "2020-12").validate(value);
+  // "False boolean schema" says less than the error around it, which names the property.
+  const innermost = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
+  return innermost && `${innermost.instanceLocation}: ${excerpt(innermost.error, 400)}`;
+}
+
+function forValidator(key: string, value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  // `format` only annotates, and the validator's pattern for a URL can run for minutes.
+  if (key === "format") return undefined;
+  // It compiles patterns as Unicode, where a needless escape such as \- is an error.
+  const spelledOut = (escape: string, sign?: string) => (sign ? `\\x${sign.charCodeAt(0).toString(16)}` : escape);
+  return key === "pattern" ? value.replace(/\\(?:([ -/:-@[-`{-~])|.)/g, spelledOut) : value;
+}
