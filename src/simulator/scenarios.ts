@@ -6,6 +6,7 @@ import { withoutReminders } from "../guard/reminders";
 import { valueAt } from "../lint/data";
 import { expectsReasoning, resolveTarget } from "../lint/target";
 import { declaredTools } from "../lint/tools";
+import { forcesCall } from "../session/history";
 import type { Scenario } from "../session/lens";
 import { sampleOf } from "./sample";
 
@@ -20,18 +21,37 @@ interface Situation {
   round: number;
   /** The last result came with a reminder. */
   reminded: boolean;
+  /** The last two results are the same. */
+  hasSettled: boolean;
 }
 
 /** A call is a tool, and which variant of its arguments to make up. No plan means that it is time to answer. */
-type Plan = { thought: string; calls: [Tool, number][] } | undefined;
+type Plan = { thought: string; calls: [Tool, number][]; breaksArguments?: boolean } | undefined;
 
 const CHANGING_ROUNDS = 12;
+const SECOND_THOUGHTS = "Wait, I should check that once more before I answer. ".repeat(40);
+
+function oneCall({ tools: [tool], round }: Situation): Plan {
+  return round > 0 ? undefined : { thought: `The ${tool.name} tool can answer this, so I will call it.`, calls: [[tool, 0]] };
+}
 
 const PLANS: Record<Scenario, (situation: Situation) => Plan> = {
-  "one-call": ({ tools: [tool], round }) =>
-    round > 0
+  "one-call": oneCall,
+  "self-repeat": oneCall,
+  "rate-limit": oneCall,
+  "cut-stream": oneCall,
+  "broken-arguments"(situation) {
+    const plan = oneCall({ ...situation, round: Math.max(0, situation.round - 1) });
+    return plan && { ...plan, breaksArguments: situation.round === 0 };
+  },
+  cycle: ({ tools: [first, second], round }) => ({
+    thought: round % 2 === 0 ? "I will check the first." : "Now the other, and then the first again.",
+    calls: [round % 2 === 0 ? [first, 0] : second ? [second, 0] : [first, 1]],
+  }),
+  polling: ({ tools: [tool], round, hasSettled }) =>
+    hasSettled || round >= CHANGING_ROUNDS
       ? undefined
-      : { thought: `The ${tool.name} tool can answer this, so I will call it.`, calls: [[tool, 0]] },
+      : { thought: round === 0 ? "I will ask how it stands." : "It is moving. I will ask again.", calls: [[tool, 0]] },
   "parallel-calls"({ tools: [first, ...others], round }) {
     const calls: [Tool, number][] = [
       [first, 0],
@@ -67,24 +87,32 @@ export function nextMessage(request: ChatRequest, scenario: Scenario): Assistant
   const hasReminder = (text: string) => withoutReminders(text) !== text.trimEnd();
   // A user who steps into a loop gets an answer.
   const userSteppedIn = messages[userAt - 1]?.role === "tool";
+  const situation: Situation | undefined = tool && {
+    tools: [tool, ...otherTools],
+    round,
+    reminded: hasReminder(results.at(-1) ?? ""),
+    hasSettled: results.length > 1 && results.at(-1) === results.at(-2),
+  };
+  const mayCall = !userSteppedIn && messages.at(-1)?.partial !== true;
   const plan =
-    tool && !userSteppedIn && messages.at(-1)?.partial !== true
-      ? PLANS[scenario]({ tools: [tool, ...otherTools], round, reminded: hasReminder(results.at(-1) ?? "") })
-      : undefined;
+    situation &&
+    ((mayCall ? PLANS[scenario](situation) : undefined) ??
+      (forcesCall(request) ? oneCall({ ...situation, round: 0 }) : undefined));
 
   const thinks = expectsReasoning(request, resolveTarget(request, { forced: true }));
-  const reasoning = thinks ? (plan?.thought ?? "I have what I need, so I will answer now.") : "";
+  const dithering = scenario === "self-repeat" && !plan ? SECOND_THOUGHTS : "";
+  const reasoning = thinks ? dithering + (plan?.thought ?? "I have what I need, so I will answer now.") : "";
   if (!plan)
     return {
       role: "assistant",
       reasoning_content: reasoning,
-      content: answerTo(request, textOf(messages[userAt]), results.map(withoutReminders)),
+      content: (thinks ? "" : dithering) + answerTo(request, textOf(messages[userAt]), results.map(withoutReminders)),
     };
   const earlierCalls = messages.filter(({ role }) => role === "tool").length;
   const toolCalls = plan.calls.map(([{ name, parameters }, variant], index): ToolCall => ({
     id: `${name}_${earlierCalls + index}`,
     type: "function",
-    function: { name, arguments: stringifyExact(sampleOf(parameters, variant)) },
+    function: { name, arguments: stringifyExact(sampleOf(parameters, variant)).slice(0, plan.breaksArguments ? -1 : undefined) },
   }));
   return { role: "assistant", reasoning_content: reasoning, content: "", tool_calls: toolCalls };
 }

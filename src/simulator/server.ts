@@ -5,11 +5,11 @@ import http, { type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Json, isJsonObject, tryParse } from "../api/json";
+import { type Json, tryParse } from "../api/json";
 import type { ChatRequest } from "../api/wire";
 import { SCENARIOS, type Scenario } from "../session/lens";
 import type { Connection } from "../session/transport";
-import { refusalOf } from "./refusals";
+import { type Refusal, refusalOf } from "./refusals";
 import { nextMessage } from "./scenarios";
 import { completionOf, framesOf } from "./wire";
 
@@ -19,10 +19,18 @@ export interface Simulator {
   close(): void;
 }
 
+/** Long enough to see the countdown. */
+const WATCHED_WAIT_SECONDS = 5;
+/** The end of the stream, the usage, the finish and the last fragment. */
+const CUT_FRAMES = 4;
+
 /** `frameDelayMs` slows the stream to a pace that a person can watch. */
 export async function startSimulator(frameDelayMs = 0): Promise<Simulator> {
+  /** The requests that have been failed on purpose, and whose retry is to succeed. */
+  const failed = new Set<string>();
+  const isFirstAttempt = (body: string) => !failed.delete(body) && failed.add(body).has(body);
   const server = http.createServer((request, response) => {
-    serve(request, response, frameDelayMs).catch(() => response.destroy());
+    serve(request, response, frameDelayMs, isFirstAttempt).catch(() => response.destroy());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
@@ -32,27 +40,42 @@ export async function startSimulator(frameDelayMs = 0): Promise<Simulator> {
   };
 }
 
-async function serve(incoming: IncomingMessage, response: ServerResponse, frameDelayMs: number): Promise<void> {
+async function serve(
+  incoming: IncomingMessage,
+  response: ServerResponse,
+  frameDelayMs: number,
+  isFirstAttempt: (body: string) => boolean,
+): Promise<void> {
   const send = (status: number, body: object) =>
     void response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+  const refuse = ({ status, ...error }: Refusal) => send(status, { error });
   response.setHeader("msh-request-id", `simulated-${randomUUID()}`);
   const scenario = SCENARIOS.find((name) => incoming.url === `/${name}/v1/chat/completions`);
   if (!scenario || incoming.method !== "POST")
-    return send(404, { error: { message: "Not found", type: "resource_not_found_error" } });
+    return refuse({ status: 404, message: "Not found", type: "resource_not_found_error" });
 
-  const body = tryParse(await readText(incoming)) as Json | undefined;
-  const refusal = isJsonObject(body) ? refusalOf(body) : "the body is not a JSON object";
-  if (refusal !== undefined)
-    return send(400, { error: { message: `Invalid request: ${refusal}`, type: "invalid_request_error" } });
+  const text = await readText(incoming);
+  const body = tryParse(text) as Json | undefined;
+  const refusal = refusalOf(body);
+  if (refusal) return refuse(refusal);
+  if (scenario === "rate-limit" && isFirstAttempt(text)) {
+    const seconds = frameDelayMs > 0 ? WATCHED_WAIT_SECONDS : 1;
+    response.setHeader("retry-after", seconds);
+    const message = `request reached organization max RPM: 3, please try again after ${seconds} seconds`;
+    return refuse({ status: 429, message, type: "rate_limit_reached_error" });
+  }
   const request = body as ChatRequest;
   const message = nextMessage(request, scenario);
-  if (request.stream !== true) return send(200, completionOf(request, message));
+  const isCut = scenario === "cut-stream" && isFirstAttempt(text);
+  if (request.stream !== true) return isCut ? void response.destroy() : send(200, completionOf(request, message));
 
   response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-cache" });
-  for (const frame of framesOf(request, message)) {
+  const frames = [...framesOf(request, message)];
+  for (const frame of isCut ? frames.slice(0, -CUT_FRAMES) : frames) {
     if (response.destroyed) return;
     response.write(frame);
     if (frameDelayMs > 0) await sleep(frameDelayMs);
   }
-  response.end();
+  if (isCut) response.socket?.end();
+  else response.end();
 }
