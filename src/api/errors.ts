@@ -120,11 +120,11 @@ function explain(status: number, type: string, message: string, baseUrl: string)
   }
   if (status === 429 && type !== "engine_overloaded_error") {
     return {
-          kind: "rate-limit",
-          cause: t("The account's rate limit was reached."),
-          nextStep: t("Wait, then try again. A new account gets 3 requests a minute."),
-          retryable: true,
-        };
+      kind: "rate-limit",
+      cause: t("The account's rate limit was reached."),
+      nextStep: t("Wait, then try again. A new account gets 3 requests a minute."),
+      retryable: true,
+    };
   }
   if (status >= 300 && status < 400) {
     return {

@@ -13,7 +13,11 @@ export interface Spending {
 
 export const NOTHING_SPENT: Spending = { promptTokens: 0, cachedTokens: 0, completionTokens: 0 };
 
-export function spendingOf(usage: Usage, { model, prompt_cache_options: cache }: ChatRequest, table?: ModelTable): Spending {
+export function spendingOf(
+  usage: Usage,
+  { model, prompt_cache_options: cache }: ChatRequest,
+  table?: ModelTable,
+): Spending {
   const promptTokens = count(usage.prompt_tokens);
   const completionTokens = count(usage.completion_tokens);
   // Kimi reports cached tokens in either place, in both or in neither.
@@ -22,7 +26,8 @@ export function spendingOf(usage: Usage, { model, prompt_cache_options: cache }:
   const prices = findModel(model, table)?.usd;
   if (!prices) return tokens;
   // Tokens written to the cache are part of the uncached input, at a price of their own.
-  const writePrice = (isJsonObject(cache) && cache.ttl === "1h" ? prices.cacheWrite1h : prices.cacheWrite5m) ?? prices.input;
+  const writePrice =
+    (isJsonObject(cache) && cache.ttl === "1h" ? prices.cacheWrite1h : prices.cacheWrite5m) ?? prices.input;
   const surcharge = (count(usage.prompt_tokens_details?.cache_write_tokens) * (writePrice - prices.input)) / 1e6;
   return { ...tokens, costUsd: costAt(prices, tokens) + surcharge };
 }

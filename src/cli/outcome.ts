@@ -25,7 +25,13 @@ export function resultAsJson(ending: Ending, timeline: Timeline): string {
   };
   return stringifyExact({
     outcome: OUTCOMES[ending.kind],
-    reason: [ending.reason, launchesOf(ending).length > 0 && t("Pass --allow-commands to approve."), ending.kind === "server-failed" && ending.detail].filter(Boolean).join(" "),
+    reason: [
+      ending.reason,
+      launchesOf(ending).length > 0 && t("Pass --allow-commands to approve."),
+      ending.kind === "server-failed" && ending.detail,
+    ]
+      .filter(Boolean)
+      .join(" "),
     rounds,
     messages: historyOf(timeline),
     usage,
@@ -52,14 +58,19 @@ function wayOn(ending: Ending, { simulated, baseUrl }: Endpoint, { journal, allo
   ];
   const goOn = t("To go on from here: {0}", resume.map(shellWord).join(" "));
   const lines = (...all: (string | undefined | false)[]) => all.filter(Boolean).join("\n");
-  if (launches.length > 0) return lines(t("With --allow-commands, this would run:"), ...launches.map(describeLaunch), goOn);
+  if (launches.length > 0)
+    return lines(t("With --allow-commands, this would run:"), ...launches.map(describeLaunch), goOn);
 
   switch (ending.kind) {
     case "completed":
     case "invalid-output":
       return "";
     case "held":
-      return lines(t("See them all with kimi-lens check."), goOn, option("--send-anyway", t("Send this one request as it is.")));
+      return lines(
+        t("See them all with kimi-lens check."),
+        goOn,
+        option("--send-anyway", t("Send this one request as it is.")),
+      );
     case "repeat":
       return lines(goOn, option("--exempt TOOL", t("Let that tool repeat.")));
     case "server-failed":
@@ -69,7 +80,12 @@ function wayOn(ending: Ending, { simulated, baseUrl }: Endpoint, { journal, allo
       return lines(
         goOn,
         t("Add one of these, for the first call that waits:"),
-        option("--result TEXT", earlier && earlier.result === undefined ? t("Say what it did, once you have checked.") : t("Give its result by hand.")),
+        option(
+          "--result TEXT",
+          earlier && earlier.result === undefined
+            ? t("Say what it did, once you have checked.")
+            : t("Give its result by hand."),
+        ),
         earlier?.result !== undefined && option("--reuse", t("Give it the result of round {0}.", earlier.round)),
         needs !== "result" && option("--run-again", earlier ? t("Make the write again.") : t("Make the write.")),
         option("--skip", t("Go on without running it.")),

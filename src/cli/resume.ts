@@ -14,7 +14,9 @@ export const WAYS_ON = {
   "send-anyway": { type: "boolean" },
 } as const;
 
-type Flags = { result?: string; exempt?: string[] } & Partial<Record<"run-again" | "reuse" | "skip" | "send-anyway", boolean>>;
+type Flags = { result?: string; exempt?: string[] } & Partial<
+  Record<"run-again" | "reuse" | "skip" | "send-anyway", boolean>
+>;
 type SetGoing = (session: Session) => Promise<Ending>;
 
 /** Throws on flags that cannot go together. What it returns throws if they do not fit the way the session ended. */
@@ -23,10 +25,17 @@ export function chosenWayOn(flags: Flags, isResuming: boolean): (past: Timeline)
   if (flag !== undefined && !isResuming) throw new UsageError(t("--{0} goes with --resume.", flag));
   if (flag !== undefined && second !== undefined) throw new UsageError(t("Give either --{0} or --{1}.", flag, second));
   const { result, exempt } = flags;
-  const decision: Decision | undefined = flags["run-again"] ? "run" : flags.reuse ? "reuse" : flags.skip ? "skip" : undefined;
+  const decision: Decision | undefined = flags["run-again"]
+    ? "run"
+    : flags.reuse
+      ? "reuse"
+      : flags.skip
+        ? "skip"
+        : undefined;
 
   return ({ ending }) => {
-    if (result === undefined && !decision) return (session) => session.goOn({ exempt, sendAnyway: flags["send-anyway"] });
+    if (result === undefined && !decision)
+      return (session) => session.goOn({ exempt, sendAnyway: flags["send-anyway"] });
     // A flag answers one question, and only one that the user has been shown.
     const [question] = ending?.kind === "questions" ? ending.questions : [];
     if (!question) throw new UsageError(t("No call is waiting for --{0}. Resume without it first.", flag ?? ""));
@@ -34,6 +43,7 @@ export function chosenWayOn(flags: Flags, isResuming: boolean): (past: Timeline)
       throw new UsageError(t("There is no earlier result to reuse. Give one with --result."));
     if (decision === "run" && question.needs === "result")
       throw new UsageError(t("The waiting call has no command to run. Give its result with --result."));
-    return (session) => (decision ? session.decide(question.call, decision) : session.answer(question.call, result ?? ""));
+    return (session) =>
+      decision ? session.decide(question.call, decision) : session.answer(question.call, result ?? "");
   };
 }

@@ -51,7 +51,12 @@ export async function run(args: string[], grammars: Grammars): Promise<number> {
   try {
     if (!start) checkSameEndpoint(past.endpoint, remote, values["base-url"] !== undefined);
     const setGoing: (session: Session) => Promise<Ending> = start
-      ? (fresh) => fresh.start(start.request, { ...start, title: path.basename(input), folder: path.dirname(path.resolve(input)) })
+      ? (fresh) =>
+          fresh.start(start.request, {
+            ...start,
+            title: path.basename(input),
+            folder: path.dirname(path.resolve(input)),
+          })
       : goOn(past);
     const target = values.journal ?? journal.path;
     if (path.resolve(target) !== path.resolve(journal.path)) {

@@ -16,9 +16,7 @@ export function transcriptPrinter(write: (text: string) => void): (event: Sessio
   };
   const flow = (kind: "reasoning" | "content", text: string | undefined) => {
     if (!text) return;
-    write(
-      (open && open !== kind ? "\n" : "") + (kind === "reasoning" ? paint("dim", text) : inert(text)),
-    );
+    write((open && open !== kind ? "\n" : "") + (kind === "reasoning" ? paint("dim", text) : inert(text)));
     open = kind;
   };
 
@@ -40,7 +38,9 @@ export function transcriptPrinter(write: (text: string) => void): (event: Sessio
         }
         return;
       case "self-repeat":
-        return line(paint("yellow", `! ${t("The reply is repeating itself: “{0}” Ctrl+C stops it.", event.repeat.passage)}`));
+        return line(
+          paint("yellow", `! ${t("The reply is repeating itself: “{0}” Ctrl+C stops it.", event.repeat.passage)}`),
+        );
       case "servers":
         return event.servers.flatMap(describeServer).forEach(line);
       case "output":
@@ -64,7 +64,8 @@ export function transcriptPrinter(write: (text: string) => void): (event: Sessio
         return line(`← ${inert(round?.calls[event.call]?.name ?? "")}: ${inert(excerpt(event.content, 300))}`);
       case "verdict":
         for (const { name, previous } of round?.calls ?? [])
-          if (previous) line(paint("dim", t("Progress: the result of {0} has changed since round {1}.", name, previous.round)));
+          if (previous)
+            line(paint("dim", t("Progress: the result of {0} has changed since round {1}.", name, previous.round)));
         if (event.verdict.count > 1)
           line(
             paint("yellow", t("Loop guard: repeat {0}. It stops at {1}.", event.verdict.count, timeline.guard.stopAt)),
@@ -82,7 +83,8 @@ export function transcriptPrinter(write: (text: string) => void): (event: Sessio
 function describeServer({ name: server, tools }: McpServer): string[] {
   const offered = tools.filter(({ disabled }) => !disabled).length;
   const notes = tools.flatMap(({ name, alias, disabled }) => {
-    if (disabled) return paint("yellow", `! ${t("{0} is left out, because of {1}: {2}", name, disabled.rule, disabled.message)}`);
+    if (disabled)
+      return paint("yellow", `! ${t("{0} is left out, because of {1}: {2}", name, disabled.rule, disabled.message)}`);
     return alias === undefined ? [] : paint("dim", t("{0} is offered as {1}.", name, alias));
   });
   return [inert(t("MCP server {0}. Tools: {1}", server, offered)), ...notes];

@@ -107,6 +107,8 @@ class PassageFinder {
       /\p{L}/u.test(line) && (line.match(PROSE_CHARACTER)?.length ?? 0) >= line.length * 0.75;
     if (!passage.includes("\n"))
       return !OPENS_STRUCTURE.test(this.lineHead) && !/[|｜\t;]/.test(passage) && readsAsProse(passage);
-    return passage.split("\n").some((line) => !OPENS_STRUCTURE.test(line) && !READS_AS_DATA.test(line) && readsAsProse(line));
+    return passage
+      .split("\n")
+      .some((line) => !OPENS_STRUCTURE.test(line) && !READS_AS_DATA.test(line) && readsAsProse(line));
   }
 }

@@ -31,7 +31,8 @@ export function stopByGuard(timeline: Timeline, request: ChatRequest, now = time
     forcesCall(request)
       ? `${reason} ${t("tool_choice forces a call in every round, so the model cannot answer. Set lens.forceOnce to force only the first.")}`
       : reason;
-  if (verdict?.action === "stop") return { kind: "repeat", repeat: verdict, reason: withCause(describeRepeat(verdict)) };
+  if (verdict?.action === "stop")
+    return { kind: "repeat", repeat: verdict, reason: withCause(describeRepeat(verdict)) };
   const spent = spentOf({ ...budgeted, milliseconds: budgeted.milliseconds + now - lastEventAt });
   const stop = new LoopGuard(timeline.guard).checkBudgets(spent);
   return stop && { kind: "budget", budget: stop.budget, reason: withCause(stop.reason) };
@@ -43,7 +44,11 @@ export function holdByLinter(timeline: Timeline, request: ChatRequest): Ending |
     .map(({ rule, message }): HeldFinding => ({ rule, message }));
   const [first] = findings;
   return (
-    first && { kind: "held", findings, reason: t("The request was not sent, because of {0}: {1}", first.rule, first.message) }
+    first && {
+      kind: "held",
+      findings,
+      reason: t("The request was not sent, because of {0}: {1}", first.rule, first.message),
+    }
   );
 }
 

@@ -48,7 +48,10 @@ export async function exchange(request: ChatRequest, context: ExchangeContext): 
     if (!failed) return undefined;
     signal.throwIfAborted();
     const { detail } = failed.failure;
-    const failure = { ...failed.failure, detail: detail === undefined ? undefined : withoutKey(detail, connection.apiKey) };
+    const failure = {
+      ...failed.failure,
+      detail: detail === undefined ? undefined : withoutKey(detail, connection.apiKey),
+    };
     const retryInMs = retryDelay(failure, attempt);
     emit({ type: "attempt-failed", failure, usage: failed.usage, retryInMs });
     if (retryInMs === undefined) return { kind: "failed", failure, reason: describeFailure(failure) };

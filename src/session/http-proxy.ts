@@ -11,7 +11,8 @@ export async function proxyAgentFor(target: URL | string): Promise<Agent | undef
   const proxy = LOOPBACK.test(url.hostname) ? "" : getProxyForUrl(url.href);
   if (proxy === "") return undefined;
   // The address is not quoted, since it may hold a password.
-  if (!hostOf(proxy)) throw new Error(t("The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an http:// or https:// URL."));
+  if (!hostOf(proxy))
+    throw new Error(t("The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an http:// or https:// URL."));
   return url.protocol === "https:"
     ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { keepAlive: true })
     : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, { keepAlive: true });

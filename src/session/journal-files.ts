@@ -7,7 +7,14 @@ import { isRecord, tryParse } from "../api/json";
 import { OUTCOMES, type Outcome, type SessionEvent } from "../timeline/events";
 import { reduce } from "../timeline/reducer";
 import type { Timeline } from "../timeline/state";
-import { type JournalHeader, type JournalLines, interruption, parseHeader, parseLines, sessionIn } from "./journal-format";
+import {
+  type JournalHeader,
+  type JournalLines,
+  interruption,
+  parseHeader,
+  parseLines,
+  sessionIn,
+} from "./journal-format";
 import { isLocked, lock } from "./journal-lock";
 
 export interface JournalSummary {
@@ -42,7 +49,12 @@ export function readJournalLines(file: string): JournalLines {
 }
 
 /** A session that a crash cut short is given an ending. */
-export function readJournal(file: string): { header: JournalHeader; events: SessionEvent[]; timeline: Timeline; inUse: boolean } {
+export function readJournal(file: string): {
+  header: JournalHeader;
+  events: SessionEvent[];
+  timeline: Timeline;
+  inUse: boolean;
+} {
   const parsed = readJournalLines(file);
   const { events, timeline } = sessionIn(parsed);
   const read = { header: parsed.header, events, timeline, inUse: isLocked(file) };

@@ -31,7 +31,9 @@ export function parseHeader(line: string): JournalHeader {
   const header = tryParse(line);
   if (!isRecord(header) || header.format !== FORMAT) throw new Error(t("It is not a Kimi Lens journal."));
   if (header.version !== VERSION)
-    throw new Error(t("It has format version {0}, and this release reads version {1}.", String(header.version), VERSION));
+    throw new Error(
+      t("It has format version {0}, and this release reads version {1}.", String(header.version), VERSION),
+    );
   return header as unknown as JournalHeader;
 }
 
@@ -56,7 +58,8 @@ export function parseLines(bytes: Uint8Array): JournalLines {
 }
 
 export function sessionIn({ header, lines, numbers }: JournalLines): { events: SessionEvent[]; timeline: Timeline } {
-  if (header.kind === "watch") throw new Error(t("It is a recording of a watched agent, which can be read but not resumed."));
+  if (header.kind === "watch")
+    throw new Error(t("It is a recording of a watched agent, which can be read but not resumed."));
   const events = lines as SessionEvent[];
   if (events[0]?.type !== "started") throw new Error(t("It holds no session."));
   const timeline = attempt(() => reduceAll(EMPTY_TIMELINE, events));
@@ -73,7 +76,12 @@ export function sessionIn({ header, lines, numbers }: JournalLines): { events: S
 
 /** The end of a session whose process ended before it did. */
 export function interruption({ lastEventAt, rounds }: Timeline): SessionEvent {
-  return { type: "ended", ending: { kind: "aborted", reason: t("The session was interrupted.") }, rounds, at: lastEventAt };
+  return {
+    type: "ended",
+    ending: { kind: "aborted", reason: t("The session was interrupted.") },
+    rounds,
+    at: lastEventAt,
+  };
 }
 
 /** Undefined for anything that is not one of our events. */

@@ -145,7 +145,11 @@ function objectAt(where: string, value: Json | undefined, keys?: string[]): Json
   return value;
 }
 
-function mapAt<T>(where: string, value: Json | undefined, read: (where: string, item: Json | undefined) => T): Map<string, T> {
+function mapAt<T>(
+  where: string,
+  value: Json | undefined,
+  read: (where: string, item: Json | undefined) => T,
+): Map<string, T> {
   return new Map(Object.entries(objectAt(where, value)).map(([key, item]) => [key, read(`${where}.${key}`, item)]));
 }
 

@@ -10,7 +10,8 @@ import type { CallState } from "../timeline/state";
 
 /** Why a call must not run, as the model is told it. */
 export function refusalOf(call: CallState, request: ChatRequest): string | undefined {
-  if (request.tool_choice === "none") return "Error: the tool did not run, because tool_choice is none. Answer in text.";
+  if (request.tool_choice === "none")
+    return "Error: the tool did not run, because tool_choice is none. Answer in text.";
   const tools = declaredTools(request);
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool)
@@ -43,7 +44,9 @@ export function checkOutput(answer: string, request: ChatRequest): { problem?: s
 /** The place and the fault. Throws on a schema that is itself at fault. */
 function misfitOf(value: unknown, schema: unknown): string | undefined {
   if (schema == null) return undefined;
-  const { errors } = new Validator(JSON.parse(stringifyExact(schema), forValidator) as Schema, "2020-12").validate(value);
+  const { errors } = new Validator(JSON.parse(stringifyExact(schema), forValidator) as Schema, "2020-12").validate(
+    value,
+  );
   // "False boolean schema" says less than the error around it, which names the property.
   const innermost = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
   return innermost && `${innermost.instanceLocation}: ${excerpt(innermost.error, 400)}`;

@@ -96,7 +96,8 @@ export class Session {
 
   /** Changes an entry, drops all that came after it, and runs again from there. Writes are remembered. */
   edit(entry: number, edit: Edit): Promise<Ending> {
-    if (!afterEdit(this.timeline, entry, edit)) return Promise.reject(new Error(t("That part of the session cannot be edited.")));
+    if (!afterEdit(this.timeline, entry, edit))
+      return Promise.reject(new Error(t("That part of the session cannot be edited.")));
     return this.drive([{ type: "edited", entry, edit }, this.resumed]);
   }
 

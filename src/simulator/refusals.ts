@@ -25,10 +25,15 @@ export function refusalOf(request: Json | undefined): Refusal | undefined {
   const { model, messages } = request;
   if (typeof model !== "string") return invalid(`${IR}missing required parameter: 'model'`);
   if (findModel(model)?.status === "retired")
-    return { status: 404, type: "resource_not_found_error", message: `Not found the model ${model} or Permission denied` };
+    return {
+      status: 404,
+      type: "resource_not_found_error",
+      message: `Not found the model ${model} or Permission denied`,
+    };
   if (!Array.isArray(messages) || messages.length === 0) return invalid(`${IR}messages must not be empty`);
 
-  const structural = toolRefusal(request) ?? messageRefusal(messages) ?? chainRefusal(messages) ?? fieldRefusal(request);
+  const structural =
+    toolRefusal(request) ?? messageRefusal(messages) ?? chainRefusal(messages) ?? fieldRefusal(request);
   const message = structural === undefined ? modelRefusal(request, model) : IR + structural;
   return message === undefined ? undefined : invalid(message);
 }
@@ -57,7 +62,8 @@ function messageRefusal(messages: readonly Json[]): string | undefined {
     const roleName = typeof role === "string" ? role : "";
     const isEmpty = !content || (Array.isArray(content) && content.length === 0);
     if (!ROLES.includes(role)) return `role '${roleName}' is not allowed`;
-    if (tools != null && role !== "system") return `message tools at position ${position} must be used with role 'system'`;
+    if (tools != null && role !== "system")
+      return `message tools at position ${position} must be used with role 'system'`;
     if (tools != null && !isEmpty) return `message tools at position ${position} cannot be used with content`;
     if (isEmpty && role !== "tool" && !tools && !calls && !partial && !reasoning)
       return `the message at position ${position} with role '${roleName}' must not be empty`;
@@ -89,16 +95,19 @@ function fieldRefusal(request: JsonObject): string | undefined {
 }
 
 function modelRefusal(request: JsonObject, id: string): string | undefined {
-  if (request.logit_bias != null && stringifyExact(request.logit_bias) !== "{}") return "logit_bias is not supported yet";
+  if (request.logit_bias != null && stringifyExact(request.logit_bias) !== "{}")
+    return "logit_bias is not supported yet";
   const { thinking, fixed = {}, forcedChoiceWhileThinking: forced, dynamicTools } = findModel(id) ?? {};
   const thinks = expectsReasoning(request, resolveTarget(request, { forced: true }));
   if (thinking === "always" && valueAt(request, ["thinking", "type"]) === "disabled")
     return "invalid thinking: only type=enabled is allowed for this model";
   for (const field of SAMPLING_FIELDS) {
     const only = (field === "temperature" && !thinks ? fixed.temperatureWithoutThinking : undefined) ?? fixed[field];
-    if (only !== undefined && (request[field] ?? only) !== only) return `invalid ${field}: only ${only} is allowed for this model`;
+    if (only !== undefined && (request[field] ?? only) !== only)
+      return `invalid ${field}: only ${only} is allowed for this model`;
   }
-  const choice = request.tool_choice === "required" ? "required" : isJsonObject(request.tool_choice) ? "named" : undefined;
+  const choice =
+    request.tool_choice === "required" ? "required" : isJsonObject(request.tool_choice) ? "named" : undefined;
   if (thinks && choice && forced && !forced.includes(choice))
     return `tool_choice '${choice === "named" ? "specified" : choice}' is incompatible with thinking enabled`;
   const hasDynamicTools = declaredTools(request).some(({ path }) => path[0] === "messages");

@@ -32,7 +32,9 @@ const CHANGING_ROUNDS = 12;
 const SECOND_THOUGHTS = "Wait, I should check that once more before I answer. ".repeat(40);
 
 function oneCall({ tools: [tool], round }: Situation): Plan {
-  return round > 0 ? undefined : { thought: `The ${tool.name} tool can answer this, so I will call it.`, calls: [[tool, 0]] };
+  return round > 0
+    ? undefined
+    : { thought: `The ${tool.name} tool can answer this, so I will call it.`, calls: [[tool, 0]] };
 }
 
 const PLANS: Record<Scenario, (situation: Situation) => Plan> = {
@@ -112,7 +114,10 @@ export function nextMessage(request: ChatRequest, scenario: Scenario): Assistant
   const toolCalls = plan.calls.map(([{ name, parameters }, variant], index): ToolCall => ({
     id: `${name}_${earlierCalls + index}`,
     type: "function",
-    function: { name, arguments: stringifyExact(sampleOf(parameters, variant)).slice(0, plan.breaksArguments ? -1 : undefined) },
+    function: {
+      name,
+      arguments: stringifyExact(sampleOf(parameters, variant)).slice(0, plan.breaksArguments ? -1 : undefined),
+    },
   }));
   return { role: "assistant", reasoning_content: reasoning, content: "", tool_calls: toolCalls };
 }

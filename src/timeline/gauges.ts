@@ -29,7 +29,12 @@ export function gaugesOf(timeline: Timeline, now = timeline.lastEventAt): Gauge[
     ...gauge("maxCostUsd", t("Cost"), spent.costUsd, guard.maxCostUsd, formatUsd),
     ...gauge("maxTokens", t("Tokens"), spent.tokens, guard.maxTokens),
     ...gauge("maxWrites", t("Writes"), budgeted.writes, guard.maxWrites),
-    ...gauge("context", t("Context"), context, findModel(timeline.request.model, modelTableOf(timeline))?.contextTokens),
+    ...gauge(
+      "context",
+      t("Context"),
+      context,
+      findModel(timeline.request.model, modelTableOf(timeline))?.contextTokens,
+    ),
   ];
 }
 

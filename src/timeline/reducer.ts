@@ -8,7 +8,15 @@ import { afterEdit } from "./edits";
 import type { SessionEvent } from "./events";
 import { withFragments } from "./fragments";
 import { withProgress } from "./progress";
-import { type CallState, EMPTY_TIMELINE, FRESH_BUDGET, type Round, type Timeline, lastRound, modelTableOf } from "./state";
+import {
+  type CallState,
+  EMPTY_TIMELINE,
+  FRESH_BUDGET,
+  type Round,
+  type Timeline,
+  lastRound,
+  modelTableOf,
+} from "./state";
 
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 

@@ -76,7 +76,7 @@ describe("kimi-lens run", () => {
     ],
     "more than one request": ["a.json", [kimi([user()]), kimi([result("a")])]],
     "not valid JSON at 1:": ["a.json", `{"model": "kimi-k3", "messages": [${JSON.stringify(user())}] "n": 1}`],
-    'unknown key "mcpServers"': ["a.kimi.json", kimi([user()], { lens: { mcpServers: {} } })],
+    'unknown key "mcpServer"': ["a.kimi.json", kimi([user()], { lens: { mcpServer: {} } })],
   };
   for (const [cause, [name, content]] of Object.entries(unusable)) {
     it(`sends nothing, and says "${cause}"`, async () => {

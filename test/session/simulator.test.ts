@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { refusalOf } from "../../src/session/check-call";
+import { refusalOf } from "../../src/session/schema-checks";
 import { startSimulator } from "../../src/simulator/server";
 import { readCapture } from "../../src/stream/capture";
 import { asks, kimi, result, tool, user } from "../support/messages";

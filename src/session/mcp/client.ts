@@ -1,6 +1,11 @@
 /** One MCP server over stdio. Replies are read loosely, so that one odd tool does not cost the others. */
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { ErrorCode, McpError, ResultSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  ErrorCode,
+  McpError,
+  ResultSchema,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../../package.json";
 import { isRecord, parseExact, stringifyExact } from "../../api/json";
 import { messageOf } from "../../api/text";
@@ -50,9 +55,12 @@ export class McpClient {
     const _meta = { "kimi-lens/executionId": run.executionId, "kimi-lens/idempotencyKey": run.idempotencyKey };
     const request = { method: "tools/call", params: { name, arguments: parseExact(run.arguments), _meta } };
     const timeout = run.timeoutSeconds * 1000;
-    const finished = (text: string) => ({ kind: "finished", content: capped(Buffer.from(text), run.maxOutputBytes) }) as const;
+    const finished = (text: string) =>
+      ({ kind: "finished", content: capped(Buffer.from(text), run.maxOutputBytes) }) as const;
     try {
-      const result = await during(run.signal, (signal) => this.client.request(request, ResultSchema, { signal, timeout }));
+      const result = await during(run.signal, (signal) =>
+        this.client.request(request, ResultSchema, { signal, timeout }),
+      );
       return finished(textOf(result));
     } catch (error) {
       const timedOut = error instanceof McpError && error.code === (ErrorCode.RequestTimeout as number);

@@ -26,7 +26,11 @@ export class ProcessTransport implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const child = (this.child = startProcess(this.launch, { ...getDefaultEnvironment(), ...this.launch.env }, this.apiKey));
+    const child = (this.child = startProcess(
+      this.launch,
+      { ...getDefaultEnvironment(), ...this.launch.env },
+      this.apiKey,
+    ));
     const buffer = new ReadBuffer({ maxBufferSize: LONGEST_MESSAGE_BYTES });
     child.on("error", () => undefined).on("close", () => this.onclose?.());
     child.stderr.setEncoding("utf8").on("data", (text: string) => {

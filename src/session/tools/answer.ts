@@ -33,7 +33,10 @@ export interface AnswerContext {
 export function passedOver({ idempotencyKey }: CallState): { content: string; source: ResultSource } {
   return idempotencyKey === undefined
     ? { content: "Error: the tool did not run, because the user declined it.", source: "refused" }
-    : { content: "Error: the tool was started and did not finish. It may or may not have taken effect.", source: "unknown" };
+    : {
+        content: "Error: the tool was started and did not finish. It may or may not have taken effect.",
+        source: "unknown",
+      };
 }
 
 export async function answerCall(call: CallState, position: number, context: AnswerContext): Promise<Answer> {
@@ -47,7 +50,9 @@ export async function answerCall(call: CallState, position: number, context: Ans
   const results = lens.tools.get(call.name)?.results;
   if (results) {
     const calls = timeline.entries.filter(isRound).flatMap((round) => round.calls);
-    const given = calls.filter(({ name, result }) => name === call.name && result && result.source !== "refused").length;
+    const given = calls.filter(
+      ({ name, result }) => name === call.name && result && result.source !== "refused",
+    ).length;
     return { content: results[Math.min(given, results.length - 1)] ?? "", source: "lens" };
   }
   const tool = toolbox.find(call.name, lens, timeline);
@@ -58,7 +63,12 @@ export async function answerCall(call: CallState, position: number, context: Ans
   return { needs: "result", why: t("lens.tools has no result for {0}.", call.name) };
 }
 
-async function answerByTool(call: CallState, position: number, tool: RealTool, context: AnswerContext): Promise<Answer> {
+async function answerByTool(
+  call: CallState,
+  position: number,
+  tool: RealTool,
+  context: AnswerContext,
+): Promise<Answer> {
   const { decision, signal, emit } = context;
   const timeline = context.timeline();
   const idempotencyKey = call.idempotencyKey ?? (tool.repeatable ? undefined : keyFor(call, tool.keyFields, timeline));

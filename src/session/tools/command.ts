@@ -24,7 +24,8 @@ export async function runCommand(launch: Launch, run: ToolRun, apiKey: string | 
       signal.addEventListener("abort", end);
       child.on("close", (code) => {
         if (code === null || wasEnded) return resolve({ kind: "cut-short" });
-        const parts = code === 0 ? [stdout()] : [`Error: the command ended with exit code ${code}.`, stdout(), stderr()];
+        const parts =
+          code === 0 ? [stdout()] : [`Error: the command ended with exit code ${code}.`, stdout(), stderr()];
         resolve({ kind: "finished", content: parts.filter(Boolean).join("\n") });
       });
       child.stdin.end(run.arguments);

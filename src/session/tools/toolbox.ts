@@ -42,12 +42,22 @@ export class Toolbox {
     const unapproved = launches.filter((launch) => !this.approves(launch));
     if (unapproved.length > 0) {
       const names = unapproved.map(({ name }) => name).join(", ");
-      return { kind: "consent", launches: unapproved, reason: t("These MCP servers have not been approved: {0}.", names) };
+      return {
+        kind: "consent",
+        launches: unapproved,
+        reason: t("These MCP servers have not been approved: {0}.", names),
+      };
     }
     const started = await Promise.all(launches.map((launch) => this.listing(launch, signal)));
     signal.throwIfAborted();
     const failed = started.find((each) => "kind" in each);
-    return failed ?? catalogueOf(started.filter((each) => "listed" in each), timeline);
+    return (
+      failed ??
+      catalogueOf(
+        started.filter((each) => "listed" in each),
+        timeline,
+      )
+    );
   }
 
   find(name: string, lens: Lens, timeline: Timeline): RealTool | undefined {
@@ -76,7 +86,10 @@ export class Toolbox {
           // An earlier call may have brought the server down.
           const client = await this.clientFor(launch, run.signal).catch(messageOf);
           if (typeof client !== "string") return this.masked(await client.call(tool.name, run));
-          return this.masked({ kind: "not-started", content: `Error: the tool's server could not be started: ${client}` });
+          return this.masked({
+            kind: "not-started",
+            content: `Error: the tool's server could not be started: ${client}`,
+          });
         },
       };
     }

@@ -40,7 +40,16 @@ export function twinResult(
 export function reviewOf({ name, round, callId, result }: Write): Omit<Question, "call"> {
   const why =
     result === undefined
-      ? t("{0} was started in round {1} and did not finish, so it is not known what it did. It was not run again.", name, round)
-      : t("{0} has already run with this idempotency key, in round {1} as the call {2}. It was not run again.", name, round, callId);
+      ? t(
+          "{0} was started in round {1} and did not finish, so it is not known what it did. It was not run again.",
+          name,
+          round,
+        )
+      : t(
+          "{0} has already run with this idempotency key, in round {1} as the call {2}. It was not run again.",
+          name,
+          round,
+          callId,
+        );
   return { needs: "review", why, earlier: { round, callId, result } };
 }
