@@ -8,6 +8,7 @@ import { EXIT, UsageError, complain } from "./terminal";
 function usage(): string {
   const commands = [
     ["check [PATH… | -] [--fix] [--unsafe-fixes]", t("Find what Kimi would refuse, in files or folders.")],
+    ["explain [RULE | ERROR | -]", t("Explain a rule, or an error from the server. Alone, list the rules.")],
     [
       "run FILE [--base-url URL | --simulate] [--journal FILE] [--allow-commands]",
       t("Run a request as a session, with the loop guard."),
@@ -19,7 +20,9 @@ function usage(): string {
   return [
     ...commands.flatMap(([syntax, summary]) => [`kimi-lens ${syntax}`, `    ${summary}`]),
     "",
-    t("check, run and replay take --format json. The key for run comes from MOONSHOT_API_KEY."),
+    t(
+      "check, explain, run and replay take --format json, and check also --format github. The key for run comes from MOONSHOT_API_KEY.",
+    ),
     t("Exit codes: 0 fine; 1 an error, or a session or stream that did not complete; 2 bad usage or unreadable input."),
     "",
   ].join("\n");
@@ -35,6 +38,8 @@ async function main([command, ...args]: string[]): Promise<number> {
   switch (command) {
     case "check":
       return (await import("./check")).check(args, grammars);
+    case "explain":
+      return (await import("./explain")).explain(args, path.dirname(__dirname));
     case "run":
       return (await import("./run")).run(args, grammars);
     case "replay":
