@@ -82,7 +82,7 @@ function userSetting(): string {
   );
 }
 
-function configuredBaseUrl(): string {
+export function configuredBaseUrl(): string {
   const fault = faultInBaseUrl(userSetting());
   if (fault !== undefined) throw new Error(`kimiLens.baseUrl: ${fault}`);
   return normalizeBaseUrl(userSetting());

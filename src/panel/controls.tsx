@@ -19,8 +19,9 @@ interface ButtonProps {
 }
 
 export function Button({ look = "secondary", disabled, onClick, children }: ButtonProps) {
+  // The second half of a double click could land on the next question's button.
   return (
-    <button type="button" class={look} disabled={disabled} onClick={() => void onClick()}>
+    <button type="button" class={look} disabled={disabled} onClick={({ detail }) => detail < 2 && void onClick()}>
       {children}
     </button>
   );

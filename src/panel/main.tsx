@@ -2,13 +2,16 @@ import "@vscode/codicons/dist/codicon.css";
 import "./styles/base.css";
 import "./styles/guard.css";
 import "./styles/transcript.css";
+import "./styles/call.css";
 import "./styles/footer.css";
 import { config as configureL10n } from "@vscode/l10n";
 import type { ViewName } from "../timeline/actions";
+import { mountCapture } from "./capture/main";
 import { mountSession } from "./session/main";
 
 const VIEWS: Partial<Record<ViewName, (root: HTMLElement) => void>> = {
   session: mountSession,
+  capture: mountCapture,
 };
 
 const root = document.getElementById("app") as HTMLElement;

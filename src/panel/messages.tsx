@@ -1,18 +1,20 @@
 /** The messages that the user wrote: those of the request, and later turns. */
 import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { type Json, isJsonObject, stringifyExact } from "../api/json";
 import { ClippedText } from "./text";
 
 const SHOWN_AT_FIRST = 4;
+const SHOWN_AT_A_TIME = 100;
 
 export function OpeningMessages({ messages }: { messages: Json[] }) {
-  const [all, setAll] = useState(false);
-  const hidden = all ? 0 : Math.max(0, messages.length - SHOWN_AT_FIRST);
+  const [shown, setShown] = useState(SHOWN_AT_FIRST);
+  const hidden = Math.max(0, messages.length - shown);
   return (
     <>
       {hidden > 0 && (
-        <button type="button" class="link earlier" onClick={() => setAll(true)}>
+        <button type="button" class="link earlier" onClick={() => setShown(shown + SHOWN_AT_A_TIME)}>
           {t("Show earlier messages ({0})", hidden)}
         </button>
       )}
@@ -25,7 +27,8 @@ export function OpeningMessages({ messages }: { messages: Json[] }) {
           partial,
         } = isJsonObject(message) ? message : { content: message };
         const extras = [calls, tools].flatMap((list) => (Array.isArray(list) ? list.map(describeFunction) : []));
-        const label = typeof role === "string" ? role : "?";
+        const named = typeof role === "string" ? role : "?";
+        const label = Array.isArray(tools) ? t("{0} (adds tools from here on)", named) : named;
         return (
           <MessageView
             key={hidden + index}
@@ -38,10 +41,13 @@ export function OpeningMessages({ messages }: { messages: Json[] }) {
   );
 }
 
-export function MessageView({ role, text }: { role: string; text: string }) {
+export function MessageView({ role, text, tools }: { role: string; text: string; tools?: ComponentChildren }) {
   return (
     <article class={role === "user" ? "message user" : "message"}>
-      <h3>{role}</h3>
+      <div class="message-head">
+        <h2>{role}</h2>
+        {tools && <div class="toolbar">{tools}</div>}
+      </div>
       <ClippedText text={text} />
     </article>
   );

@@ -1,128 +1,128 @@
 import { t } from "@vscode/l10n";
-import { describeSpending } from "../timeline/describe";
-import type { Question, ResultSource } from "../timeline/events";
-import type { CallState, Round } from "../timeline/state";
-import { Icon } from "./controls";
-import { TextForm } from "./text-form";
 import type { ComponentChildren } from "preact";
-import { send } from "./host";
-import { ClippedText, Text } from "./text";
+import { useState } from "preact/hooks";
+import type { SelfRepeat } from "../api/guard";
+import { excerpt } from "../api/text";
+import { describeSpending } from "../timeline/describe";
+import type { CallState, Round } from "../timeline/state";
+import { CallView } from "./call";
+import { Icon, IconButton, Note } from "./controls";
+import { Facts } from "./facts";
+import { Reasoning } from "./reasoning";
+import { Text } from "./text";
 
-export function RoundView({
-  round,
-  questions,
-  tools,
-  children,
-}: {
+interface RoundProps {
   round: Round;
-  questions: Question[] | undefined;
+  /** Buttons in the heading. */
   tools?: ComponentChildren;
+  belowCall?: (call: CallState, position: number) => ComponentChildren;
+  /** Under the heading. */
   children?: ComponentChildren;
-}) {
-  const { number, status, prefix, reasoning, content, calls, spending, requestId, notes, failedAttempts, verdict } =
-    round;
-  const isEmpty = reasoning === "" && content === "" && calls.length === 0;
-  // The footer says why a request got no reply at all.
-  if (status === "dropped" && isEmpty) return null;
+}
+
+export function RoundView({ round, tools, belowCall, children }: RoundProps) {
+  const {
+    number,
+    status,
+    prefix,
+    reasoning,
+    content,
+    calls,
+    spending,
+    problems,
+    attempts,
+    verdict,
+    selfRepeat,
+    output,
+  } = round;
+  const [isDetailed, setDetailed] = useState(false);
+  // The last attempt of a dropped round was not tried again.
+  const retries = attempts.length - (status === "dropped" ? 1 : 0);
   return (
     <article class={`round ${status}`} aria-busy={status === "waiting" || status === "streaming"}>
       <div class="round-head">
-        <h3 title={requestId && t("Request id: {0}", requestId)}>{t("Round {0}", number)}</h3>
+        <h2>{t("Round {0}", number)}</h2>
         {verdict && verdict.count > 1 && <span class="badge">{t("repeat ×{0}", verdict.count)}</span>}
-        {failedAttempts > 0 && status !== "dropped" && <span class="badge">{t("retry {0}", failedAttempts)}</span>}
-        {status === "dropped" && <span class="badge">{t("not kept")}</span>}
+        {retries > 0 && <span class="badge">{t("retry {0}", retries)}</span>}
+        {status === "dropped" && (
+          <span class="badge">{reasoning + content === "" && calls.length === 0 ? t("no reply") : t("not kept")}</span>
+        )}
+        {round.edited && <span class="badge">{t("edited")}</span>}
         <span class="spending muted">
           {spending ? describeSpending(spending) : status === "replied" && t("No usage was reported.")}
         </span>
-        {tools && <div class="toolbar">{tools}</div>}
+        <div class="toolbar">
+          <IconButton
+            icon="info"
+            label={t("Details of round {0}", number)}
+            expanded={isDetailed}
+            onClick={() => setDetailed(!isDetailed)}
+          />
+          {tools}
+        </div>
       </div>
+      {isDetailed && <Details round={round} />}
       {children}
-      {reasoning !== "" && (
-        <details class="reasoning" open>
-          <summary>
-            <Icon name="chevron-right" /> {t("Reasoning")}
-          </summary>
-          <Text text={reasoning} />
-        </details>
+      <Reasoning text={reasoning} />
+      {prefix + content !== "" && (
+        <Text text={content} class="content">
+          {prefix !== "" && (
+            <span class="prefix" title={t("Your prefill, which the reply continues")}>
+              {prefix}
+            </span>
+          )}
+        </Text>
       )}
-      {prefix + content !== "" && <Text text={prefix + content} class="content" />}
       {calls.map((call, position) => (
-        <CallView
-          call={call}
-          isStreaming={status === "streaming"}
-          question={questions?.find((each) => each.call === position)}
-          isFirstQuestion={questions?.[0]?.call === position}
-        />
+        <CallView key={call.slot ?? position} call={call} round={round}>
+          {belowCall?.(call, position)}
+        </CallView>
       ))}
-      {notes.map((note) => (
-        <p class="note muted">
-          <Icon name="info" /> {note}
-        </p>
+      {selfRepeat && status !== "streaming" && <Note level="warning">{describeSelfRepeat(selfRepeat)}</Note>}
+      {problems.map(({ message }) => (
+        <Note>{message}</Note>
       ))}
+      {output && (
+        <Note level={output.problem === undefined ? "good" : "error"}>
+          {output.problem === undefined
+            ? t("The answer fits the json_schema.")
+            : t("The answer does not fit the json_schema: {0}", output.problem)}
+        </Note>
+      )}
       {verdict?.action === "remind" && (
-        <aside class="reminder" aria-label={t("Reminder at {0}", verdict.count)}>
-          <h4>
+        <div class="reminder">
+          <h3>
             <Icon name="warning" /> {t("Reminder at {0}", verdict.count)}{" "}
             <span class="muted">{t("appended to the result")}</span>
-          </h4>
+          </h3>
           <Text text={verdict.reminder} class="code" />
-        </aside>
+        </div>
       )}
     </article>
   );
 }
 
-function CallView({
-  call,
-  isStreaming,
-  question,
-  isFirstQuestion,
-}: {
-  call: CallState;
-  isStreaming: boolean;
-  question: Question | undefined;
-  isFirstQuestion: boolean;
-}) {
-  const { id, name, arguments: args, result } = call;
-  return (
-    <div class={question ? "call asking" : "call"}>
-      <div class="call-head">
-        <Icon name={isStreaming ? "loading" : "tools"} spin={isStreaming} />
-        <strong class="code">{name}</strong>
-        <span class="call-id code muted">{id}</span>
-      </div>
-      {isStreaming ? <Text text={args} class="code arguments" /> : <ClippedText text={args} class="code arguments" />}
-      {result && (
-        <div class={`result ${result.source}`}>
-          <Icon name={result.source === "refused" ? "circle-slash" : "arrow-left"} />
-          <ClippedText text={result.content} class="code" />
-          <span class="source muted">{describeSource(result.source)}</span>
-        </div>
-      )}
-      {question && (
-        <div class="question">
-          <p class="muted">{question.why}</p>
-          <TextForm
-            code
-            draft={`answer ${id}`}
-            label={t("Result of {0}", name)}
-            submitLabel={t("Answer")}
-            takesFocus={isFirstQuestion}
-            onSubmit={(content) => send({ type: "answer", call: question.call, content })}
-          />
-        </div>
-      )}
-    </div>
-  );
+export function describeSelfRepeat({ field, passage }: SelfRepeat): string {
+  return field === "reasoning"
+    ? t('The reasoning repeats itself: "{0}"', excerpt(passage))
+    : t('The reply repeats itself: "{0}"', excerpt(passage));
 }
 
-function describeSource(source: ResultSource): string {
-  return {
-    lens: "lens.tools",
-    hand: t("by hand"),
-    command: t("command"),
-    twin: t("same as its twin"),
-    echo: t("built in"),
-    refused: t("not run"),
-  }[source];
+function Details({ round: { requestId, finishReason, contextTokens, attempts } }: { round: Round }) {
+  return (
+    <Facts
+      facts={[
+        [t("Request id"), requestId ?? t("none"), requestId !== undefined],
+        ["finish_reason", finishReason],
+        [
+          t("Context"),
+          contextTokens === undefined ? undefined : t("{0} tokens", contextTokens.toLocaleString("en-US")),
+        ],
+        ...attempts.map(({ failure, requestId: id }, index): [string, string] => [
+          t("Attempt {0}", index + 1),
+          [failure.cause, id && t("Request id: {0}", id)].filter(Boolean).join(" "),
+        ]),
+      ]}
+    />
+  );
 }

@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { useSpareFocus } from "./hooks";
 import { saveDraft, savedDraft } from "./host";
 
 interface TextFormProps {
@@ -15,7 +16,7 @@ interface TextFormProps {
   takesFocus: boolean;
   /** The text is cleared only once this resolves with true. */
   onSubmit: (text: string) => Promise<boolean>;
-  /** Makes it an editor, which takes the focus at once and which Escape closes. */
+  /** Makes it an editor, which may be left empty and which Escape closes. */
   onCancel?: () => void;
   /** They stand in place of the submit button. */
   children?: ComponentChildren;
@@ -26,13 +27,8 @@ export function TextForm(props: TextFormProps) {
   const { draft, label, submitLabel, initial = "", code, disabled, takesFocus, onSubmit, onCancel, children } = props;
   const [text, setText] = useState(() => savedDraft(draft) ?? initial);
   const [isSending, setSending] = useState(false);
-  const field = useRef<HTMLTextAreaElement>(null);
-  const canSubmit = !disabled && !isSending && text.trim() !== "";
-
-  useEffect(() => {
-    if (onCancel ?? (takesFocus && document.hasFocus() && document.activeElement === document.body))
-      field.current?.focus();
-  }, [takesFocus]);
+  const field = useSpareFocus<HTMLTextAreaElement>(takesFocus);
+  const canSubmit = !disabled && !isSending && (onCancel !== undefined || text.trim() !== "");
 
   const change = (next: string) => {
     setText(next);

@@ -1,15 +1,23 @@
 /** Text from a model or a tool. It is only ever a text node: never HTML, a link or an image. */
 import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
 const BLOCK_LENGTH = 2000;
 /** A line that is longer still is cut where it stands. */
-const LONGEST_BLOCK = 20_000;
+const LONGEST_BLOCK = 6000;
 const PREVIEW_LENGTH = 600;
 const PREVIEW_LINES = 8;
 
+interface TextProps {
+  text: string;
+  class?: string;
+  /** They stand before the text, on its first line. */
+  children?: ComponentChildren;
+}
+
 /** Cut into blocks at line breaks, so that a growing text only has its last block laid out again. */
-export function Text({ text, class: className = "" }: { text: string; class?: string }) {
+export function Text({ text, class: className = "", children }: TextProps) {
   const blocks: string[] = [];
   for (let start = 0; start < text.length;) {
     const longest = text.slice(start, start + LONGEST_BLOCK).replace(/[\uD800-\uDBFF]$/, "") || text.slice(start);
@@ -19,7 +27,11 @@ export function Text({ text, class: className = "" }: { text: string; class?: st
   }
   return (
     <div class={`text ${className}`}>
-      {blocks.map((block) => (
+      <div>
+        {children}
+        {blocks[0]}
+      </div>
+      {blocks.slice(1).map((block) => (
         <div>{block}</div>
       ))}
     </div>

@@ -1,33 +1,44 @@
 /** Why the session is at rest, and the ways to go on. */
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
-import type { Failure } from "../api/errors";
-import type { Ending } from "../timeline/events";
-import { type Timeline, lastRound } from "../timeline/state";
-import { Action, Icon, RuleLink } from "./controls";
+import type { Failure } from "../../api/errors";
+import type { Circumstances } from "../../timeline/actions";
+import type { Ending } from "../../timeline/events";
+import { type Timeline, lastRound } from "../../timeline/state";
+import { Action, Button, Icon, RuleLink } from "../controls";
+import { ClippedText } from "../text";
+import { Consent } from "./consent";
 
 const MOST_FINDINGS = 5;
 
-export function EndingCard({ ending, timeline }: { ending: Ending; timeline: Timeline }) {
+interface EndingProps {
+  ending: Ending;
+  timeline: Timeline;
+  circumstances: Circumstances;
+  onEditResult: (() => void) | undefined;
+}
+
+/** Nothing for an ending that the status line says all about. */
+export function EndingCard({ ending, timeline, circumstances, onEditResult }: EndingProps) {
+  const restart = circumstances.hasSource && (
+    <Action look="primary" message={{ type: "restart" }}>
+      {t("Run again from the file")}
+    </Action>
+  );
+  const editResult = onEditResult && <Button onClick={onEditResult}>{t("Edit a result")}</Button>;
   switch (ending.kind) {
     case "completed":
-      return <Notice icon="check" text={t("Completed")} />;
     case "questions":
-      return <Notice icon="edit" text={t("Waiting for you to answer the call above.")} />;
     case "aborted":
-      return (
-        <Notice icon="debug-stop" text={ending.reason}>
-          <Action look="link" message={{ type: "go-on" }}>
-            {t("Go on")}
-          </Action>
-        </Notice>
-      );
+    case "invalid-output":
+      return null;
     case "repeat": {
       const tools = [...new Set(ending.repeat.calls.map(({ name }) => name))];
       return (
         <GuardStop reason={ending.reason} round={timeline.rounds}>
           <Action message={{ type: "go-on" }}>{t("Go on, counting from 1")}</Action>
           <Action message={{ type: "go-on", exempt: tools }}>{t("Exempt {0} and go on", tools.join(", "))}</Action>
+          {editResult}
         </GuardStop>
       );
     }
@@ -35,7 +46,25 @@ export function EndingCard({ ending, timeline }: { ending: Ending; timeline: Tim
       return (
         <GuardStop reason={ending.reason} round={timeline.rounds}>
           <Action message={{ type: "go-on" }}>{t("Go on with a fresh budget")}</Action>
+          {editResult}
         </GuardStop>
+      );
+    case "consent":
+      return (
+        <Card icon="shield" look="asking" title={t("Start these MCP servers?")}>
+          <Consent launches={ending.launches} trusted={circumstances.trusted} takesFocus />
+        </Card>
+      );
+    case "server-failed":
+      return (
+        <Card icon="error" title={t("The MCP server {0} did not start", ending.server)}>
+          <p>{ending.reason}</p>
+          {ending.detail && <ClippedText text={ending.detail} class="code muted" />}
+          <div class="actions">
+            {restart}
+            <Action message={{ type: "go-on" }}>{t("Try again")}</Action>
+          </div>
+        </Card>
       );
     case "held":
       return (
@@ -49,15 +78,13 @@ export function EndingCard({ ending, timeline }: { ending: Ending; timeline: Tim
             <p class="muted">{t("And {0} more.", ending.findings.length - MOST_FINDINGS)}</p>
           )}
           <div class="actions">
-            <Action look="primary" message={{ type: "restart" }}>
-              {t("Run again from the file")}
-            </Action>
+            {restart}
             <Action message={{ type: "go-on", sendAnyway: true }}>{t("Send anyway")}</Action>
           </div>
         </Card>
       );
     case "failed":
-      return <FailureCard failure={ending.failure} requestId={lastRound(timeline)?.requestId} />;
+      return <FailureCard failure={ending.failure} requestId={lastRound(timeline)?.requestId} restart={restart} />;
   }
 }
 
@@ -72,13 +99,15 @@ function GuardStop({ reason, round, children }: { reason: string; round: number;
 }
 
 function FailureCard({
-  failure: { kind, cause, nextStep, detail, status, rule },
+  failure: { kind, cause, nextStep, detail, status, rule, retryable },
   requestId,
+  restart,
 }: {
+  restart: ComponentChildren;
   failure: Failure;
   requestId: string | undefined;
 }) {
-  const needsEdit = kind === "request" || kind === "model";
+  const needsEdit = kind === "request" || kind === "model" || (kind === "reply" && !retryable);
   const isAboutEndpoint = kind === "key" || kind === "permission" || kind === "connection";
   return (
     <Card icon="error" title={cause}>
@@ -94,28 +123,26 @@ function FailureCard({
             {t("Change key or endpoint")}
           </Action>
         )}
-        {needsEdit && (
-          <Action look="primary" message={{ type: "restart" }}>
-            {t("Run again from the file")}
-          </Action>
-        )}
+        {needsEdit && restart}
         <Action message={{ type: "go-on" }}>{t("Try again")}</Action>
       </div>
     </Card>
   );
 }
 
-function Notice({ icon, text, children }: { icon: string; text: string; children?: ComponentChildren }) {
+function Card({
+  icon,
+  look = "",
+  title,
+  children,
+}: {
+  icon: string;
+  look?: string;
+  title: string;
+  children: ComponentChildren;
+}) {
   return (
-    <p class="activity muted" role="status">
-      <Icon name={icon} /> {text} {children}
-    </p>
-  );
-}
-
-function Card({ icon, title, children }: { icon: string; title: string; children: ComponentChildren }) {
-  return (
-    <div class="ending" role="alert">
+    <div class={`ending ${look}`} role="alert">
       <h2>
         <Icon name={icon} /> {title}
       </h2>
