@@ -66,7 +66,7 @@ function problemsInRequests(text: string, reading: Reading, options: AnalysisOpt
   for (const source of reading.requests) {
     // One request can have several faults at one place, such as two keys that are missing.
     let repeats: Map<string, number> | undefined;
-    for (const finding of lint(source)) {
+    for (const finding of lint(isDamaged(source, reading) ? { ...source, damaged: true } : source)) {
       const { rule, message, at } = finding;
       const severity = config.rules[rule] ?? finding.severity;
       if (severity === "off") continue;
@@ -90,6 +90,14 @@ function problemsInRequests(text: string, reading: Reading, options: AnalysisOpt
     }
   }
   return byOrigin ? Array.from(byOrigin.values(), ({ problem }) => problem) : [];
+}
+
+/** After a stray quote or bracket, the error in JSON can show far from the part that it has mangled. */
+function isDamaged(source: SourceRequest, { syntaxFaults }: Reading): boolean {
+  if (syntaxFaults.length === 0) return false;
+  if (syntaxFaults[0]?.certain) return true;
+  const { start, end } = source.span();
+  return syntaxFaults.some(({ offset }) => start <= offset && offset <= end);
 }
 
 function withCodeFindings(problems: Problem[], findings: CodeFinding[], levels: RuleLevels): Problem[] {

@@ -153,7 +153,7 @@ describe("kimi-lens check", () => {
         await check("batch.jsonl"),
         await scratch.cli(["check", "--format", "json", "-"], { input: withLine(line({})) }),
       ]) {
-        const column = line({}).indexOf("{}") + 1;
+        const column = line({}).indexOf('"arguments"') + 1;
         assert.deepEqual([code, json.map((found) => `${found.line}:${found.column}`)], [2, [`501:${column}`, `1005:${column}`]]);
         assert.match(stderr, /^.*:502:\d+: It is not valid JSON.*\n.*:503:1: It is not UTF-8.*\n$/);
       }

@@ -9,7 +9,7 @@ import { Grammars } from "../../src/workspace/grammars";
 export const grammars = new Grammars(path.dirname(require.resolve("@vscode/tree-sitter-wasm")));
 
 export async function read(text, { language = guessLanguage(text), ...options } = {}) {
-  return analyze(text, { parser: await grammars.parserFor(language), ...options });
+  return analyze(text, { language, parser: await grammars.parserFor(language), ...options });
 }
 
 const unmarked = (snippet) => snippet.replace(/[«»]/g, "");

@@ -40,7 +40,8 @@ export function readJson(text: string, around: Surroundings, { exact, isLine }: 
         url: found.around.url,
         models: found.around.models,
         foreignFile,
-        mcpTools,
+        // A model or URL around the list tells whose it is.
+        mcpTools: mcpTools && !found.around.models && found.around.url === undefined,
       }),
       span: () => (path.length > 0 || exact ? spanAt(path) : { start: text.search(/\S/), end: text.trimEnd().length }),
       origin: (within) => originOf(found.fromRoot(within)),
