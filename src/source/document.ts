@@ -95,7 +95,7 @@ function problemsInRequests(text: string, reading: Reading, options: AnalysisOpt
 /** After a stray quote or bracket, the error in JSON can show far from the part that it has mangled. */
 function isDamaged(source: SourceRequest, { syntaxFaults }: Reading): boolean {
   if (syntaxFaults.length === 0) return false;
-  if (syntaxFaults[0]?.certain) return true;
+  if (syntaxFaults[0]?.certain || source.origin([])?.literal?.damaged) return true;
   const { start, end } = source.span();
   return syntaxFaults.some(({ offset }) => start <= offset && offset <= end);
 }

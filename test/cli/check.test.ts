@@ -90,7 +90,8 @@ describe("kimi-lens check", () => {
   });
 
   it("applies the ignore files of the repository to a folder inside it, unless that folder is ignored itself", async () => {
-    for (const name of ["src/api/a.json", "src/api/b.json", "src/api/kept.json", "out/c.json"]) scratch.write(name, BROKEN);
+    for (const name of ["src/api/a.json", "src/api/b.json", "src/api/kept.json", "out/c.json"])
+      scratch.write(name, BROKEN);
     scratch.write(".git/HEAD", "");
     scratch.write(".gitignore", "\uFEFF/src/api/b.json\r\nkept.json\r\nout/\r\n");
     scratch.write("src/.gitignore", "!api/kept.json\n");
@@ -127,7 +128,10 @@ describe("kimi-lens check", () => {
     assert.equal((await check("--fix", "--unsafe-fixes", "link.json")).code, 0);
     assert.ok(fs.lstatSync(scratch.path("link.json")).isSymbolicLink());
     assert.match(scratch.read("real/a.json"), /assistant/);
-    assert.deepEqual([fs.statSync(scratch.path("real/a.json")).mode, fs.readdirSync(scratch.path("real"))], [mode, ["a.json"]]);
+    assert.deepEqual(
+      [fs.statSync(scratch.path("real/a.json")).mode, fs.readdirSync(scratch.path("real"))],
+      [mode, ["a.json"]],
+    );
   });
 
   it("loses no change that is made to a file while it is being fixed", () => {
@@ -144,7 +148,9 @@ describe("kimi-lens check", () => {
     const good = `${JSON.stringify(kimi([user("天气🌦️".repeat(100))]))}\r\n`.repeat(500);
     const long = `${JSON.stringify(kimi([user("x".repeat(600_000))]))}\n`;
     const withLine = (line) =>
-      Buffer.concat([`\uFEFF${good}${line}\r\n{"cut\n`, [0xff, 0x0a], `${long}${good}${line}`].map((part) => Buffer.from(part)));
+      Buffer.concat(
+        [`\uFEFF${good}${line}\r\n{"cut\n`, [0xff, 0x0a], `${long}${good}${line}`].map((part) => Buffer.from(part)),
+      );
     const line = (args) => JSON.stringify(kimi([user(), asks(call("a", "search", args)), result("a")]));
 
     it("reports each broken line at its place and checks the others, in a file or on standard input", async () => {
@@ -154,7 +160,10 @@ describe("kimi-lens check", () => {
         await scratch.cli(["check", "--format", "json", "-"], { input: withLine(line({})) }),
       ]) {
         const column = line({}).indexOf('"arguments"') + 1;
-        assert.deepEqual([code, json.map((found) => `${found.line}:${found.column}`)], [2, [`501:${column}`, `1005:${column}`]]);
+        assert.deepEqual(
+          [code, json.map((found) => `${found.line}:${found.column}`)],
+          [2, [`501:${column}`, `1005:${column}`]],
+        );
         assert.match(stderr, /^.*:502:\d+: It is not valid JSON.*\n.*:503:1: It is not UTF-8.*\n$/);
       }
     });

@@ -19,7 +19,10 @@ describe("kimi-lens explain", () => {
 
   it("names the rule behind an error, given in words or on standard input", async () => {
     const error = "Error code: 400 - {'error': {'message': 'Invalid request: tool_call_id  is not found'}}";
-    assert.match((await explain(...error.split(" ").filter((word) => word !== "-"))).stdout, /explain orphan-tool-result/);
+    assert.match(
+      (await explain(...error.split(" ").filter((word) => word !== "-"))).stdout,
+      /explain orphan-tool-result/,
+    );
     const { json } = await scratch.cli(["explain", "--format", "json", "-"], { input: error });
     assert.equal(json.rules[0], "orphan-tool-result");
   });

@@ -53,11 +53,7 @@ describe("JSON Lines", () => {
   });
 
   it("reads the body of a batch line", () =>
-    finds(
-      `{"custom_id":"1","method":"POST","url":"/v1/chat/completions","body":${marked(BAD)}}`,
-      ORPHAN,
-      jsonl,
-    ));
+    finds(`{"custom_id":"1","method":"POST","url":"/v1/chat/completions","body":${marked(BAD)}}`, ORPHAN, jsonl));
 
   it("lets a training example end on the calls that it teaches, but not a request", async () => {
     const messages = [user(), asks("a")];
@@ -100,14 +96,14 @@ describe("formats that stand for a request", () => {
 
 describe("a request inside a JSON string", () => {
   it("is underlined within the escapes", () =>
-    finds(
-      json({ body: BAD }).replace("天", "\\u5929").replace('\\"a\\"', '«\\"a\\"»'),
-      ORPHAN,
-    ));
+    finds(json({ body: BAD }).replace("天", "\\u5929").replace('\\"a\\"', '«\\"a\\"»'), ORPHAN));
 
   it("goes by the URL around it", async () => {
     const har = (url) => ({ request: { url, postData: { text: json({ messages: [user(), result("a")] }) } } });
-    assert.equal((await read(json(har("https://api.moonshot.cn/v1/chat/completions")))).requests[0].target.kind, "kimi");
+    assert.equal(
+      (await read(json(har("https://api.moonshot.cn/v1/chat/completions")))).requests[0].target.kind,
+      "kimi",
+    );
     assert.deepEqual(await findingsIn(har("https://api.openai.com/v1/chat/completions")), []);
   });
 
@@ -117,14 +113,21 @@ describe("a request inside a JSON string", () => {
   });
 
   it("is left alone where a message only quotes it", async () => {
-    assert.deepEqual(await findingsIn(kimi([user(BAD)], { tools: [tool("search", { type: "object", title: BAD })] })), []);
+    assert.deepEqual(
+      await findingsIn(kimi([user(BAD)], { tools: [tool("search", { type: "object", title: BAD })] })),
+      [],
+    );
     assert.deepEqual(await findingsIn({ choices: [{ message: says(BAD) }] }), []);
   });
 
   it("is fixed as it would be on its own, at any depth of strings", () =>
     seeded(
       fc.asyncProperty(fc.string({ unit: "binary" }), fc.nat(2), fc.nat(2), async (words, depth, indent) => {
-        const inner = json(kimi([user(`?${words}`), asks(call("b", "search", { words })), result("b"), result("a")]), null, indent);
+        const inner = json(
+          kimi([user(`?${words}`), asks(call("b", "search", { words })), result("b"), result("a")]),
+          null,
+          indent,
+        );
         const repair = async (text) => fixAll(await read(text), { unsafe: true });
         let outer = inner;
         for (let level = 0; level <= depth; level++) outer = json({ body: outer });

@@ -79,7 +79,8 @@ function messagesIn(text) {
 }
 
 /** Damage can leave a message with nothing in it, which is no fault of the chain. */
-const errorsIn = ({ problems }) => problems.filter(({ severity, rule }) => severity === "error" && rule !== "empty-message");
+const errorsIn = ({ problems }) =>
+  problems.filter(({ severity, rule }) => severity === "error" && rule !== "empty-message");
 const commentsIn = (text) => (text.match(/(above|inside|after) \d+/g) ?? []).sort();
 
 describe("properties of the chain rules", () => {
