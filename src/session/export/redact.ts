@@ -1,14 +1,14 @@
 /** A journal for a bug report. It opens like any other, and cannot be resumed. */
-import { t } from "@vscode/l10n";
-import { isRecord, tryParse } from "../../api/json";
+import { isRecord } from "../../api/json";
 import type { Delta } from "../../stream/accumulator";
+import { parseLines } from "../journal-format";
 import { Redactor } from "./redactor";
 
 type Line = Record<string, unknown>;
 
 /** The journal's own words, which no pattern of the user's may change. */
 const VOCABULARY = new Set([
-  "format",
+  "outcome",
   "type",
   "kind",
   "role",
@@ -23,23 +23,12 @@ const VOCABULARY = new Set([
 /** Throws on a bad pattern, and on a damaged line, which could hide anything. A torn last line is left out. */
 export function redactJournal(text: string, patterns: readonly string[] = []): string {
   const redactor = new Redactor(patterns);
+  const { header, lines } = parseLines(new TextEncoder().encode(text));
   // A first pass learns the values that only their place gives away, wherever in the journal that is.
-  for (const line of linesOf(text)) redactValue(line, redactor);
-  const [header, ...events] = linesOf(text);
-
-  for (const pieces of streamsIn(events)) redactStream(pieces, redactor);
-  const redacted = events.map((event) => redactValue(event, redactor));
+  redactValue(lines, redactor);
+  for (const pieces of streamsIn(lines)) redactStream(pieces, redactor);
+  const redacted = lines.map((line) => redactValue(line, redactor));
   return [{ ...header, redacted: true }, ...redacted].map((line) => `${JSON.stringify(line)}\n`).join("");
-}
-
-function linesOf(text: string): Line[] {
-  const lines = text.replace(/^\uFEFF/, "").split("\n");
-  return lines.flatMap((line, index) => {
-    const value = tryParse(line);
-    if (isRecord(value)) return [value];
-    if (line.trim() === "" || (index > 0 && index === lines.length - 1)) return [];
-    throw new Error(t("Line {0} is damaged.", index + 1));
-  });
 }
 
 function redactValue(value: unknown, redactor: Redactor): unknown {
@@ -65,14 +54,16 @@ interface Piece {
 }
 
 /** An address or a key is nearly always split over fragments, so each streamed text is redacted whole. */
-function streamsIn(events: Line[]): Piece[][] {
+function streamsIn(lines: Line[]): Piece[][] {
   const streams: Piece[][] = [];
   const open = new Map<unknown, Map<string, Piece[]>>();
-  for (const event of events) {
-    if (event.type === "request" || !open.has(event.conversation)) open.set(event.conversation, new Map());
+  for (const line of lines) {
+// A recording wraps the events of many conversations, whose streams interleave.
+const event = isRecord(line.event) ? line.event : line;
+    if (event.type === "request" || !open.has(line.conversation)) open.set(line.conversation, new Map());
     const add = (name: string, piece: Piece) => {
       if (piece.owner[piece.key] === undefined) return;
-      const own = open.get(event.conversation);
+      const own = open.get(line.conversation);
       const pieces = own?.get(name) ?? [];
       if (pieces.push(piece) === 1) streams.push(pieces);
       own?.set(name, pieces);
