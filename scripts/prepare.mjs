@@ -2,7 +2,7 @@
 import { execSync } from "node:child_process";
 import fs from "node:fs";
 
-// Under `npm install --global git+URL`, as pre-commit runs it, npm leaves the build tools out of its temporary clone.
+// Under `npm install --global` from git, as pre-commit runs it, npm leaves the build tools out of its temporary clone.
 const install = fs.existsSync("node_modules")
   ? []
   : ["npm ci --global=false --prefix . --include=dev --ignore-scripts"];

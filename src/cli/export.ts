@@ -27,7 +27,9 @@ export async function exportJournal(args: string[]): Promise<number> {
     const { timeline } = sessionIn(parseLines(bytes));
     const entry = timeline.entries.findLastIndex((each) => each.kind === "round" && String(each.number) === round);
     if (entry < 0) throw new Error(t("It has no round {0}.", round));
-    return curl ? roundAsCurl(timeline, entry, normalizeBaseUrl(baseUrl ?? INTERNATIONAL_BASE_URL)) : roundAsRequestFile(timeline, entry);
+    return curl
+      ? roundAsCurl(timeline, entry, normalizeBaseUrl(baseUrl ?? INTERNATIONAL_BASE_URL))
+      : roundAsRequestFile(timeline, entry);
   });
   process.stdout.write(exported);
   return EXIT.fine;

@@ -13,10 +13,13 @@ function usage(): string {
       "run FILE [--base-url URL | --simulate] [--journal FILE] [--allow-commands]",
       t("Run a request as a session, with the loop guard."),
     ],
-    ["run --resume JOURNAL [--result TEXT | --run-again | --reuse | --skip | --exempt TOOL | --send-anyway]", t("Go on from where a session ended. It takes the same flags.")],
+    [
+      "run --resume JOURNAL [--result TEXT | --run-again | --reuse | --skip | --exempt TOOL | --send-anyway]",
+      t("Go on from where a session ended. It takes the same flags."),
+    ],
     ["export JOURNAL [--redact PATTERN]…", t("Print a journal for a bug report, with private text replaced.")],
-["export JOURNAL --round N [--curl]", t("Print the request of one round, as a *.kimi.json or as curl.")],
-["replay CAPTURE", t("Assemble a saved stream into its message.")],
+    ["export JOURNAL --round N [--curl]", t("Print the request of one round, as a *.kimi.json or as curl.")],
+    ["replay CAPTURE", t("Assemble a saved stream into its message.")],
     ["lsp --stdio", t("Start the language server, for other editors.")],
   ] as const;
   return [
@@ -45,8 +48,8 @@ async function main([command, ...args]: string[]): Promise<number> {
     case "run":
       return (await import("./run")).run(args, grammars);
     case "export":
- return (await import("./export")).exportJournal(args);
- case "replay":
+      return (await import("./export")).exportJournal(args);
+    case "replay":
       return (await import("./replay")).replay(args);
     case "lsp":
       if (!args.includes("--stdio")) throw new UsageError(t("lsp needs --stdio."));

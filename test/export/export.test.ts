@@ -9,7 +9,11 @@ import { answers, finish, frame, startMockApi, streams } from "../support/mock-a
 
 const OTHER_KEY = `sk-${"a1B2".repeat(10)}`;
 const QUESTION = `Mail ann@example.com about ORDER-1234. It's $(id) \`id\`\nREQUEST\n${OTHER_KEY}`;
-const inPieces = (text, toDelta) => text.match(/[^]{1,3}/g).map((piece) => frame(toDelta(piece))).join("");
+const inPieces = (text, toDelta) =>
+  text
+    .match(/[^]{1,3}/g)
+    .map((piece) => frame(toDelta(piece)))
+    .join("");
 
 describe("kimi-lens export", () => {
   const scratch = useScratchFolder();
@@ -18,7 +22,9 @@ describe("kimi-lens export", () => {
     const args = '{"to":"ann\\u0040example.com","password":"correct horse"}';
     api = await startMockApi(
       streams(
-        inPieces("I mail ann@example.com and bob@example.org with correct horse.", (piece) => ({ reasoning_content: piece })) +
+        inPieces("I mail ann@example.com and bob@example.org with correct horse.", (piece) => ({
+          reasoning_content: piece,
+        })) +
           frame({ tool_calls: [{ index: 0, ...call("a", "mail", "") }] }) +
           inPieces(args, (piece) => ({ tool_calls: [{ index: 0, function: { arguments: piece } }] })) +
           finish("tool_calls"),
@@ -31,7 +37,10 @@ describe("kimi-lens export", () => {
       tools: [{ type: "function", function: { name: "mail", parameters: { type: "object" } } }],
       lens: { tools: { mail: { result: "Your account org-0a1b2c3d4e5f6a7b<ak-9z8y7x6w5v4u3t2s> sent it." } } },
     });
-    const { code, stderr } = await scratch.cli(["run", "mail.kimi.json", "--base-url", api.baseUrl, "--journal", "j.jsonl"], { env: { MOONSHOT_API_KEY: "none" } });
+    const { code, stderr } = await scratch.cli(
+      ["run", "mail.kimi.json", "--base-url", api.baseUrl, "--journal", "j.jsonl"],
+      { env: { MOONSHOT_API_KEY: "none" } },
+    );
     assert.equal(code, 0, stderr);
   });
   afterEach(() => api.close());
@@ -41,7 +50,10 @@ describe("kimi-lens export", () => {
     const text = await exported("--redact", "ORDER-\\d+", "--redact", "^(result|round|user)$");
     const { lines } = parseLines(Buffer.from(text));
     const deltas = lines.flatMap((line) => line.deltas ?? []);
-    const streamed = [deltas.map((delta) => delta.reasoning ?? ""), deltas.map((delta) => delta.calls?.[0].arguments ?? "")].map((pieces) => pieces.join(""));
+    const streamed = [
+      deltas.map((delta) => delta.reasoning ?? ""),
+      deltas.map((delta) => delta.calls?.[0].arguments ?? ""),
+    ].map((pieces) => pieces.join(""));
     assert.doesNotMatch(text + streamed.join(), /example\.|ORDER|a1B2|0a1b2c|9z8y7x|horse/);
     const { timeline } = sessionIn(parseLines(Buffer.from(text)));
     const [first, second] = timeline.entries;
@@ -93,18 +105,33 @@ describe("Redactor", () => {
       [`{"cut": "a\\n${OTHER_KEY}`, '{"cut": "a\\n[key-1]'],
       ["Bearer abcdefghijklmnop1234", "Bearer [key-1]"],
       ["postgres://app:hunter2@db/x?api_key=abc&b=1", "postgres://app:[key-1]@db/x?api_key=[key-2]&b=1"],
-      ["Msh-Uid: cq1a2b3c4d5e, so cq1a2b3c4d5e", "Msh-Uid: [account-1], so [account-1]"],
+      ["Msh-Uid: cq1a2b3c4d5e", "Msh-Uid: [account-1]"],
       ["to ann@exam…", "to [email-1]"],
-      ["/home/ann/app, file:///Users/ann/a and C:\\Users\\bob\\app", "/home/[user-1]/app, file:///Users/[user-1]/a and C:\\Users\\[user-2]\\app"],
+      [
+        "/home/ann/app, file:///Users/ann/a and C:\\Users\\bob\\app",
+        "/home/[user-1]/app, file:///Users/[user-1]/a and C:\\Users\\[user-2]\\app",
+      ],
       ['{"env":{"TOKEN":"abc"}}', '{"env":{"TOKEN":"[key-1]"}}'],
     ])
       assert.equal(redacted(text), expected);
   });
 
-  it("keeps JSON valid where a number matches", () => assert.equal(redacted('{"phone": 5550100}', "555\\d{4}"), '{"phone":"[private-1]"}'));
+  it("knows an account id again in later text, without the words that gave it away", () => {
+    const redactor = new Redactor([]);
+    redactor.text("Your account cq1a2b3c4d5e is suspended");
+    assert.equal(redactor.text("id=cq1a2b3c4d5e"), "id=[account-1]");
+  });
+
+  it("keeps JSON valid where a number matches", () =>
+    assert.equal(redacted('{"phone": 5550100}', "555\\d{4}"), '{"phone":"[private-1]"}'));
 
   it("leaves look-alikes as they are written", () => {
-    for (const text of ["task-management-and-more", "preact@10.0.1", "https://example.com/users/list", '{ "env": { "type": "string" }, "id": 12345678901234567890 }'])
+    for (const text of [
+      "task-management-and-more",
+      "preact@10.0.1",
+      "https://example.com/users/list",
+      '{ "env": { "type": "string" }, "id": 12345678901234567890 }',
+    ])
       assert.equal(redacted(text), text);
   });
 });

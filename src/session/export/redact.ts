@@ -58,8 +58,8 @@ function streamsIn(lines: Line[]): Piece[][] {
   const streams: Piece[][] = [];
   const open = new Map<unknown, Map<string, Piece[]>>();
   for (const line of lines) {
-// A recording wraps the events of many conversations, whose streams interleave.
-const event = isRecord(line.event) ? line.event : line;
+    // A recording wraps the events of many conversations, whose streams interleave.
+    const event = isRecord(line.event) ? line.event : line;
     if (event.type === "request" || !open.has(line.conversation)) open.set(line.conversation, new Map());
     const add = (name: string, piece: Piece) => {
       if (piece.owner[piece.key] === undefined) return;
