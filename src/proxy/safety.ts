@@ -1,0 +1,120 @@
+/** Which requests never leave this machine. These decisions do no I/O. */
+import type { IncomingHttpHeaders } from "node:http";
+import { t } from "@vscode/l10n";
+import { hostOf } from "../api/endpoints";
+import { isRecord, tryParse } from "../api/json";
+import { modelFamily } from "../api/models";
+import { excerpt } from "../api/text";
+
+export interface LocalRefusal {
+  status: number;
+  code: string;
+  message: string;
+}
+
+export interface RequestHead {
+  url?: string;
+  headers: IncomingHttpHeaders;
+}
+
+/** Any port, since a forwarded one may differ from ours. It is the name that a rebinding attack cannot forge. */
+const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
+const SECRET_NAME = /auth|key|token|secret|passw|cookie|signature|credential/i;
+const OTHER_VENDORS_KEY = /^sk-(proj|svcacct|admin|None|ant|or)-/;
+
+/** Keeps out whoever is not the user's own program: another machine's name, a web page, or a use as a general proxy. */
+export function refuseStranger(
+  { url = "", headers }: RequestHead,
+  allowedOrigins: readonly string[],
+): LocalRefusal | undefined {
+  const { host = "", origin, "sec-fetch-site": site = "none" } = headers;
+  if (!url.startsWith("/"))
+    return {
+      status: 400,
+      code: "not_a_base_url",
+      message: t("This proxy takes the place of the base URL. It is not an HTTP proxy, and reaches no other server."),
+    };
+  if (!OWN_HOST.test(host))
+    return {
+      status: 403,
+      code: "foreign_host",
+      message: t('The Host "{0}" is not this machine. Use 127.0.0.1 or localhost.', excerpt(host)),
+    };
+  // A page's images and links carry no Origin.
+  if (origin === undefined ? site !== "none" : !allowedOrigins.includes(origin))
+    return {
+      status: 403,
+      code: "foreign_origin",
+      message: t(
+        "A web page ({0}) may not use this proxy. If it is yours, name it with --allow-origin, or in the setting kimiLens.watch.allowOrigins.",
+        excerpt(origin ?? site),
+      ),
+    };
+  return undefined;
+}
+
+/** One spelling, as a browser sends it. Throws for anything that is no single origin. */
+export function normalizeOrigin(input: string): string {
+  if (hostOf(input) && !input.includes("*")) return new URL(input).origin;
+  if (/^[a-z][a-z0-9+.-]*:\/\/[^\s/*]+$/.test(input)) return input;
+  throw new Error(t('"{0}" is not an origin, such as http://localhost:5173.', excerpt(input)));
+}
+
+/** For an upstream that is Moonshot's. Some keys say whose they are, also on a request that names no model. */
+export function refuseForeignKey(secrets: readonly string[]): LocalRefusal | undefined {
+  if (!secrets.some((secret) => OTHER_VENDORS_KEY.test(secret))) return undefined;
+  return {
+    status: 400,
+    code: "foreign_key",
+    message: t("The key is another vendor's, so it was not sent to Moonshot. Give this client its own base URL."),
+  };
+}
+
+/** For an upstream that is Moonshot's. A request for another vendor's model comes with that vendor's key. */
+export function refuseForeignModel(body: Buffer): LocalRefusal | undefined {
+  // Parsing a megabyte would delay every request, so it is done only when some "model" in it looks foreign.
+  const suspect = [...modelsNamedIn(body)].find(isForeign);
+  if (suspect === undefined) return undefined;
+  const request = tryParse(new TextDecoder().decode(body));
+  const model = isRecord(request) ? request.model : suspect;
+  if (typeof model !== "string" || !isForeign(model)) return undefined;
+  return {
+    status: 400,
+    code: "foreign_model",
+    message: t(
+      '"{0}" is another vendor\'s model, so neither the request nor its key was sent to Moonshot. Give this client its own base URL.',
+      excerpt(model),
+    ),
+  };
+}
+
+/** Everything in a request's head that may be a key. */
+export function secretsOf({ url = "", headers }: RequestHead): string[] {
+  const found = Object.entries(headers).flatMap(([name, value = []]) =>
+    SECRET_NAME.test(name) ? [value].flat().flatMap((each) => (name === "cookie" ? valuesOf(each, ";") : each)) : [],
+  );
+  const query = /\?(.*)/.exec(url)?.[1] ?? "";
+  // A server may echo a parameter as it was sent, or decoded.
+  for (const pair of query.split("&")) {
+    for (const [name, value] of new URLSearchParams(pair))
+      if (SECRET_NAME.test(name) || value.length >= 20) found.push(value, ...valuesOf(pair, "&"));
+  }
+  return [...new Set(found.map((value) => value.replace(/^(bearer|basic|token)\s+/i, "").trim()))];
+}
+
+function valuesOf(pairs: string, separator: string): string[] {
+  return pairs.split(separator).map((pair) => pair.slice(pair.indexOf("=") + 1));
+}
+
+function isForeign(model: string): boolean {
+  return modelFamily(model) === "vendor";
+}
+
+/** Finds a JSON key and a form's field alike. Inside a JSON string the quotes are escaped, so prose does not match. */
+function* modelsNamedIn(body: Buffer): Iterable<string> {
+  // Searching from the first letter is several times faster than from a quote, of which JSON is full.
+  for (let at = body.indexOf('model"'); at >= 0; at = body.indexOf('model"', at + 1)) {
+    const match = /^"model"(?:\s*:\s*"([^"]*)|\r\n\r\n(.*))/.exec(body.toString("latin1", at - 1, at + 256));
+    if (match) yield match[1] ?? match[2] ?? "";
+  }
+}
