@@ -23,7 +23,8 @@ export function lintData(request, around = {}) {
 }
 
 /** That a K2 model is due to retire is beside the point, except for the rule that says so. */
-const isAside = (rule, finding) => rule !== finding.rule && finding.rule === "retired-model" && finding.severity === "hint";
+const isAside = (rule, finding) =>
+  rule !== finding.rule && finding.rule === "retired-model" && finding.severity === "hint";
 
 /** A case is a request, its findings as "severity end.of.the.path", and optionally the request after the preferred fixes. */
 export function reports(rule, cases) {

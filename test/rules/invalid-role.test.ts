@@ -3,19 +3,35 @@ import { asks, call, kimi, result, user } from "../support/messages";
 import { accepts, reports } from "./cases";
 
 describe("invalid-role", () => {
-const as = (role) => kimi([{ role, content: "Hello." }, user()]);
-const legacy = { role: "function", name: "search", content: "Found." };
-const answer = (id) => result(id, "Found.", { name: "search" });
+  const as = (role) => kimi([{ role, content: "Hello." }, user()]);
+  const legacy = { role: "function", name: "search", content: "Found." };
+  const answer = (id) => result(id, "Found.", { name: "search" });
 
-reports("invalid-role", {
-developer: [as("developer"), "error 0.role", as("system")],
-"a swap": [as("sytsem"), "error 0.role", as("system")],
-"a capital": [as("User"), "error 0.role", as("user")],
-"a word of its own, with no fix": [as("narrator"), "error 0.role", as("narrator")],
-"no role": [kimi([{ content: "Hello." }, user()]), "error 0.role"],
-"a mistyped result as that alone": [kimi([user(), asks("a"), { ...result("a"), role: "tools" }]), "error 2.role", kimi([user(), asks("a"), result("a")])],
-"function after tool calls as that alone": [kimi([user(), asks("a"), legacy]), "error 2.role", kimi([user(), asks("a"), answer("a")])],
-"function after a function_call": [kimi([user(), { role: "assistant", reasoning_content: "", function_call: call("a").function }, legacy]), "error 2.role", kimi([user(), asks("call_2"), answer("call_2")])],
-});
-accepts({ "the cookbook's cache": as("cache"), "an unknown role": as(new Unknown("role")), "another host": { ...as("developer"), model: "moonshotai/kimi-k3" } });
+  reports("invalid-role", {
+    developer: [as("developer"), "error 0.role", as("system")],
+    "a swap": [as("sytsem"), "error 0.role", as("system")],
+    "a capital": [as("User"), "error 0.role", as("user")],
+    "a word of its own, with no fix": [as("narrator"), "error 0.role", as("narrator")],
+    "no role": [kimi([{ content: "Hello." }, user()]), "error 0.role"],
+    "a mistyped result as that alone": [
+      kimi([user(), asks("a"), { ...result("a"), role: "tools" }]),
+      "error 2.role",
+      kimi([user(), asks("a"), result("a")]),
+    ],
+    "function after tool calls as that alone": [
+      kimi([user(), asks("a"), legacy]),
+      "error 2.role",
+      kimi([user(), asks("a"), answer("a")]),
+    ],
+    "function after a function_call": [
+      kimi([user(), { role: "assistant", reasoning_content: "", function_call: call("a").function }, legacy]),
+      "error 2.role",
+      kimi([user(), asks("call_2"), answer("call_2")]),
+    ],
+  });
+  accepts({
+    "the cookbook's cache": as("cache"),
+    "an unknown role": as(new Unknown("role")),
+    "another host": { ...as("developer"), model: "moonshotai/kimi-k3" },
+  });
 });

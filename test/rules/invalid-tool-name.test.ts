@@ -32,8 +32,7 @@ describe("invalid-tool-name", () => {
   it("renames everywhere in the request, and not onto another tool", async () => {
     const request = (name) =>
       kimi([user(), asks(call("c", name)), result("c", "ok", { name })], {
-        model: "kimi-k2.6",
-        thinking: { type: "disabled" },
+        model: "kimi-k9",
         tools: [tool(name), tool("a_b")],
         tool_choice: { type: "function", function: { name } },
         lens: { tools: { [name]: { result: 1 } }, guard: { exempt: [name] } },

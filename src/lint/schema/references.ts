@@ -10,12 +10,16 @@ import { checkReferenceSiblings } from "./siblings";
 const DEFS = "#/$defs/";
 const DEFINITIONS = "#/definitions/";
 
-/** `enter` walks a target that lies under a keyword which the walk passes by. It may add to `referring`. */
+/**
+ * Returns whether all are sound. `enter` walks a target that lies under a keyword which the walk passes by,
+ * and may add to `referring`.
+ */
 export function linkReferences(
   schema: Schema,
   referring: Node[],
   enter: (value: DataObject, path: Path) => void,
-): void {
+): boolean {
+  let areSound = true;
   const nodeOf = new Map<DataObject, Node>();
   let indexed = 0;
   const find = (value: DataObject) => {
@@ -38,6 +42,7 @@ export function linkReferences(
     }
     const found = reference === DEFS ? undefined : resolve(schema.root, reference);
     const isInDefs = reference === "#" || reference.startsWith(DEFS);
+    areSound &&= isInDefs && found !== undefined;
     if (!found) {
       const message = reference.startsWith("#/")
         ? t("{0} leads to no schema, so Kimi answers 400. Define it under $defs, at the root.", show(reference))
@@ -66,6 +71,7 @@ export function linkReferences(
     node.target = find(found.value);
     checkReferenceSiblings(schema, node, found.value);
   }
+  return areSound;
 }
 
 function resolve(root: DataObject, reference: string): { value: DataObject; path: Path } | "unknown" | undefined {

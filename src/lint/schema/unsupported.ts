@@ -1,6 +1,6 @@
 /** Keywords that Kimi accepts and deletes. */
 import { t } from "@vscode/l10n";
-import { type Data, type DataObject, isHole, isList, isObject } from "../data";
+import { type Data, type DataObject, isGiven, isHole, isList, isObject } from "../data";
 import { type Fix, fix, moved, remove, rename, set } from "../edits";
 import { show } from "../rule";
 import { type Node, type Schema, dropped, flattened, lacks, pathOf, removal } from "./model";
@@ -10,8 +10,8 @@ import { typeOfValues } from "./types";
 const ANNOTATION = /^(\$schema|\$comment|examples?|deprecated|readOnly|writeOnly|x-.*)$/;
 
 export function checkUnsupported(schema: Schema, node: Node, keyword: string, value: Data): void {
-  // Its references are reported, where it has any. A condition is one construct with its arms.
-  if (keyword === "definitions" || ((keyword === "then" || keyword === "else") && node.schema.if !== undefined)) return;
+  // A condition is one construct with its arms.
+  if ((keyword === "then" || keyword === "else") && node.schema.if !== undefined) return;
   const fixes = () =>
     ANNOTATION.test(keyword) ? removal(schema, node, keyword)() : rewrites(schema, node, keyword, value);
   const step =
@@ -70,7 +70,14 @@ function rewrites(schema: Schema, node: Node, keyword: string, value: Data): Fix
   return [];
 }
 
+export function checkDefinitionsPlace(schema: Schema, node: Node): void {
+  const { $defs, definitions } = node.schema;
+  if (isObject($defs)) checkRootOnly(schema, node, "$defs");
+  if (isGiven(definitions))
+    dropped(schema, [node, "definitions"], t("Kimi deletes definitions. Keep them under $defs, at the root."));
+}
+
 export function checkRootOnly(schema: Schema, node: Node, keyword: "$defs" | "$id"): void {
-  if (node.via === "root" || (keyword === "$defs" && !isObject(node.schema.$defs))) return;
+  if (node.via === "root") return;
   dropped(schema, [node, keyword], t("Kimi deletes {0} anywhere but at the root of the schema.", keyword));
 }

@@ -1,6 +1,6 @@
 /** Visits each subschema once, from a queue, so that no nesting can overflow the stack. */
 import { t } from "@vscode/l10n";
-import { type Data, type DataObject, type Gap, Unknown, isHole, isList, isObject, isSame } from "../data";
+import { type Data, type DataObject, type Gap, type Path, Unknown, isHole, isList, isObject, isSame } from "../data";
 import { fix, moved, remove, set } from "../edits";
 import { show, showAny } from "../rule";
 import { checkBound, checkBoundOrder } from "./bounds";
@@ -10,7 +10,7 @@ import { linkReferences } from "./references";
 import { checkRequired } from "./required";
 import { checkAnyOfSiblings } from "./siblings";
 import { checkKeywordFitsType, checkType, typeMeantBy } from "./types";
-import { checkRootOnly, checkUnsupported } from "./unsupported";
+import { checkDefinitionsPlace, checkRootOnly, checkUnsupported } from "./unsupported";
 
 const MOST_BRANCHES = 500;
 /** What lies deeper is not looked at, since the path to each fault would be as long. */
@@ -44,13 +44,13 @@ export function walk(schema: Schema, once: boolean): { top: Node; hasReferences:
     }
   };
   visitNew();
-  if (referring.length > 0) {
-    linkReferences(schema, referring, (value, path) => {
-      enter(value, undefined, "pointer", path);
-      visitNew();
-    });
-  }
-  for (const node of nodes) if (node !== top && node.schema.$defs !== undefined) checkRootOnly(schema, node, "$defs");
+  const enterTarget = (value: DataObject, path: Path) => {
+    enter(value, undefined, "pointer", path);
+    visitNew();
+  };
+  // Where a reference is at fault, definitions in the wrong place are the same mistake.
+  if (referring.length === 0 || linkReferences(schema, referring, enterTarget))
+    for (const node of nodes) checkDefinitionsPlace(schema, node);
   return { top, hasReferences: referring.length > 0, keyCount };
 }
 
@@ -81,6 +81,7 @@ function visit(schema: Schema, node: Node, enter: Enter): number {
       case "title":
       case "default":
       case "$ref":
+      case "definitions":
         continue;
       case "$id":
         if (typeof value !== "string" && value !== null) notAString(schema, node, keyword, value);
