@@ -30,6 +30,6 @@ export function profileArgs(folder, settings = {}) {
     path.join(folder, "data"),
     "--extensions-dir",
     path.join(folder, "extensions"),
-    "--disable-workspace-trust",
+    ...(settings["security.workspace.trust.enabled"] ? [] : ["--disable-workspace-trust"]),
   ];
 }

@@ -4,20 +4,30 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import {
   CHECK_AS_KIMI,
+  CHECK_WORKSPACE,
+  CLIENT_URLS,
+  type ClientUrl,
   type InitializationOptions,
+  READ_PASTED,
   REQUESTS_AT,
-  type RequestsAtParams,
   type RequestsAtResult,
   STATUS,
+  SUMMARY,
   type Status,
+  type Summary,
+  WORKSPACE_PROGRESS,
+  type WorkspaceProgress,
+  type WorkspaceResult,
 } from "../server/protocol";
-import { CONFIG_FILE } from "../source/config";
-import { isKimiFile, mayHoldRequest } from "../source/languages";
-import { CHECKED_DOCUMENTS } from "./documents";
+import type { Pasted } from "../source/pasted/read";
+import { CHECKED_DOCUMENTS, isChecked, isRelevant, unitOf } from "./documents";
+import { log } from "./log";
 import { linkToRenderedPage } from "./rule-pages";
 import type { StatusItem } from "./status-item";
 
 const CHECKED_AS_KIMI = "checkedAsKimi";
+/** How far around an edit the text is searched for a reason to start, so that a keystroke in a huge file stays cheap. */
+const AROUND_EDIT = 20_000;
 
 export class Linter implements vscode.Disposable {
   private client: Promise<LanguageClient> | undefined;
@@ -31,32 +41,62 @@ export class Linter implements vscode.Disposable {
     this.checkedAsKimi = new Set(context.workspaceState.get<string[]>(CHECKED_AS_KIMI));
     this.subscriptions = [
       vscode.workspace.onDidOpenTextDocument((document) => this.startFor(document)),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => this.startFor(document)),
+      vscode.workspace.onDidChangeTextDocument((event) => this.startForEdit(event)),
+      // A change of language is also reported as a close, and the choice outlasts that.
+      vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.forgetUntitled(uri)),
+      vscode.workspace.onDidCloseNotebookDocument(({ uri }) => this.forgetUntitled(uri)),
     ];
-    for (const document of vscode.workspace.textDocuments) this.startFor(document);
+    // Reading what is open is no part of activation, which other extensions wait behind.
+    setImmediate(() => vscode.workspace.textDocuments.forEach((document) => this.startFor(document)));
   }
 
   async requestsAt(
     document: vscode.TextDocument,
     { line, character }: vscode.Position,
   ): Promise<RequestsAtResult | undefined> {
-    if (!isRelevant(document)) return undefined;
-    const params: RequestsAtParams = { uri: document.uri.toString(), position: { line, character } };
-    return (await (await this.started()).sendRequest<RequestsAtResult | null>(REQUESTS_AT, params)) ?? undefined;
+    return this.ask(REQUESTS_AT, document, { position: { line, character } });
+  }
+
+  async clientUrls(document: vscode.TextDocument): Promise<ClientUrl[]> {
+    if (isChecked(document)) await this.started();
+    return (await this.ask<ClientUrl[]>(CLIENT_URLS, document)) ?? [];
+  }
+
+  summaryOf(document: vscode.TextDocument): Promise<Summary | undefined> {
+    return this.ask(SUMMARY, document);
+  }
+
+  /** The request in a log line, a curl command or a printed dict. */
+  async readPasted(text: string): Promise<Pasted | undefined> {
+    return (await (await this.started()).sendRequest<Pasted | null>(READ_PASTED, { text })) ?? undefined;
+  }
+
+  async checkWorkspace(
+    onProgress: (progress: WorkspaceProgress) => void,
+    token: vscode.CancellationToken,
+  ): Promise<WorkspaceResult> {
+    const client = await this.started();
+    const listener = client.onNotification(WORKSPACE_PROGRESS, onProgress);
+    return client.sendRequest<WorkspaceResult>(CHECK_WORKSPACE, {}, token).finally(() => listener.dispose());
   }
 
   async checkActiveDocumentAsKimi(asKimi: boolean): Promise<void> {
-    const uri = vscode.window.activeTextEditor?.document.uri.toString();
-    if (uri === undefined) throw new Error(t("Open the file that is to be checked first."));
-    if (asKimi) this.checkedAsKimi.add(uri);
-    else this.checkedAsKimi.delete(uri);
+    const document = vscode.window.activeTextEditor?.document;
+    if (!document) throw new Error(t("Open the file that is to be checked first."));
+    if (!isChecked(document))
+      throw new Error(t("Kimi Lens reads JSON, JSON Lines, TypeScript, JavaScript and Python."));
+    await this.setCheckedAsKimi(unitOf(document), asKimi);
+  }
+
+  async setCheckedAsKimi(uri: vscode.Uri, asKimi: boolean): Promise<void> {
+    if (asKimi) this.checkedAsKimi.add(uri.toString());
+    else this.checkedAsKimi.delete(uri.toString());
     const uris = [...this.checkedAsKimi];
-    // The name of an untitled buffer goes to another one later.
+    await (await this.started()).sendNotification(CHECK_AS_KIMI, { uris });
     await this.context.workspaceState.update(
       CHECKED_AS_KIMI,
       uris.filter((each) => each.startsWith("file:")),
     );
-    await (await this.started()).sendNotification(CHECK_AS_KIMI, { uris });
   }
 
   async stop(): Promise<void> {
@@ -67,9 +107,29 @@ export class Linter implements vscode.Disposable {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private startFor(document: vscode.TextDocument): void {
+  private async ask<Result>(method: string, document: vscode.TextDocument, params = {}): Promise<Result | undefined> {
+    if (!this.client && !isRelevant(document)) return undefined;
+    const client = await this.started();
+    return (await client.sendRequest<Result | null>(method, { uri: document.uri.toString(), ...params })) ?? undefined;
+  }
+
+  /** The name of an untitled buffer goes to the next one. */
+  private forgetUntitled(uri: vscode.Uri): void {
+    if (uri.scheme === "untitled" && this.checkedAsKimi.has(uri.toString()))
+      this.setCheckedAsKimi(uri, false).catch(() => undefined);
+  }
+
+  private startForEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const [only, another] = contentChanges;
+    if (this.client || !only) return;
+    const start = document.positionAt(only.rangeOffset - AROUND_EDIT);
+    const end = document.positionAt(only.rangeOffset + only.text.length + AROUND_EDIT);
+    this.startFor(document, another ? undefined : new vscode.Range(start, end));
+  }
+
+  private startFor(document: vscode.TextDocument, range?: vscode.Range): void {
     // The client itself tells the user if the server does not start.
-    if (!this.client && isRelevant(document)) this.started().catch(() => undefined);
+    if (!this.client && isRelevant(document, range)) this.started().catch(() => undefined);
   }
 
   private started(): Promise<LanguageClient> {
@@ -78,7 +138,6 @@ export class Linter implements vscode.Disposable {
 
   private async start(): Promise<LanguageClient> {
     const { LanguageClient, TransportKind } = await import("./language-client");
-    const configFiles = vscode.workspace.createFileSystemWatcher(`**/${CONFIG_FILE}`);
     const client = new LanguageClient(
       "kimiLens",
       "Kimi Lens",
@@ -90,22 +149,15 @@ export class Linter implements vscode.Disposable {
           translations: vscode.l10n.bundle,
           checkedAsKimi: [...this.checkedAsKimi],
         }),
-        synchronize: { fileEvents: configFiles },
+        outputChannel: log(),
         middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)) },
       },
     );
     this.subscriptions.push(
-      configFiles,
       client.onNotification(STATUS, (status: Status) => this.status.update(status, this.checkedAsKimi.has(status.uri))),
     );
     await client.start();
+    log().info(t("The language server has started."));
     return client;
   }
-}
-
-function isRelevant(document: vscode.TextDocument): boolean {
-  return (
-    vscode.languages.match(CHECKED_DOCUMENTS, document) > 0 &&
-    (isKimiFile(document.uri.path) || mayHoldRequest(document.getText()))
-  );
 }

@@ -1,20 +1,25 @@
 /** Finds the request to run, and asks for whatever it lacks. */
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { type JsonObject, parseExact, stringifyExact } from "../api/json";
-import { MODELS, modelFamily } from "../api/models";
+import { type JsonObject, parseExact } from "../api/json";
+import { type ModelTable, findModel, modelFamily, usableModels } from "../api/models";
 import { excerpt } from "../api/text";
 import type { RuleLevels } from "../lint/rule";
+import { modelSummary } from "../server/assist/model-card";
 import type { RequestsAtResult } from "../server/protocol";
-
+import { isChecked, unitOf } from "./documents";
 import type { Linter } from "./linter";
 import { withoutLinks } from "./plain-text";
+import { toRange } from "./selection";
+import { refuseUnfilledDraft, withUnknownsFilled } from "./unknowns";
 
 export interface PickedRequest {
   body: JsonObject;
   document: vscode.TextDocument;
   at: vscode.Position;
   rules: RuleLevels;
+  /** With the rows of the config, if there is one. */
+  modelTable?: ModelTable;
 }
 
 type Offered = RequestsAtResult["requests"][number];
@@ -28,11 +33,11 @@ export async function pickRequest(
   uri: vscode.Uri | undefined,
   position: vscode.Position | undefined,
 ): Promise<PickedRequest | undefined> {
-  const editor = uri
-    ? vscode.window.visibleTextEditors.find((each) => each.document.uri.toString() === uri.toString())
-    : vscode.window.activeTextEditor;
-  let document = uri ? await vscode.workspace.openTextDocument(uri) : editor?.document;
-  let found = document && (await linter.requestsAt(document, position ?? editor?.selection.active ?? START));
+  let document = await documentOf(uri);
+  if (document) await refuseUnfilledDraft(document);
+  const cursor = vscode.window.visibleTextEditors.find((editor) => editor.document === document)?.selection.active;
+  let found = document && (await linter.requestsAt(document, position ?? cursor ?? START));
+  if (found?.error !== undefined) throw new Error(t("Not checked: {0}", found.error));
   if (found?.syntaxError)
     throw new Error(
       t("The request is not valid JSON at line {0}: {1}.", found.syntaxError.line, found.syntaxError.message),
@@ -41,19 +46,27 @@ export async function pickRequest(
     document = await pickExample(examples);
     found = document && (await linter.requestsAt(document, START));
   }
-  if (!document || !found) return undefined;
+  if (!found) return undefined;
 
-  const request = found.requests.length > 1 ? await pickAmong(found.requests, document) : found.requests[0];
-  const model = request && (await modelFor(request, found.defaultModel));
+  const request = found.requests.length > 1 ? await pickAmong(found.requests) : found.requests[0];
+  const model = request && (await modelFor(request, found));
   if (!request || model === undefined) return undefined;
-  const body = Object.assign({ model }, parseExact(request.body) as JsonObject, { model });
-  if (request.unknowns.length > 0) return openDraft(body, request.unknowns);
-  return {
-    body,
-    document,
-    at: new vscode.Position(request.range.start.line, request.range.start.character),
-    rules: found.rules,
-  };
+  const source = await vscode.workspace.openTextDocument(vscode.Uri.parse(request.uri));
+  const written = Object.assign({ model }, parseExact(request.body) as JsonObject, { model });
+  const body = request.unknowns.length > 0 ? await withUnknownsFilled(written, request, source) : written;
+  const { rules, modelTable } = found;
+  return body && { body, document: source, at: toRange(request.range).start, rules, modelTable };
+}
+
+/** The title bar of a notebook gives the notebook, whose requests are in its cells. */
+async function documentOf(uri: vscode.Uri | undefined): Promise<vscode.TextDocument | undefined> {
+  const active = vscode.window.activeTextEditor?.document;
+  if (active && (!uri || unitOf(active).toString() === uri.toString())) return active;
+  const notebook = uri
+    ? vscode.workspace.notebookDocuments.find((each) => each.uri.toString() === uri.toString())
+    : vscode.window.activeNotebookEditor?.notebook;
+  if (notebook) return notebook.getCells().find(({ document }) => isChecked(document))?.document;
+  return uri && vscode.workspace.openTextDocument(uri);
 }
 
 async function pickExample(folder: vscode.Uri): Promise<vscode.TextDocument | undefined> {
@@ -90,28 +103,42 @@ async function pickExample(folder: vscode.Uri): Promise<vscode.TextDocument | un
   return document;
 }
 
-async function pickAmong(requests: Offered[], document: vscode.TextDocument): Promise<Offered | undefined> {
-  const items = requests.map((request) => {
+async function pickAmong(requests: Offered[]): Promise<Offered | undefined> {
+  const cells = vscode.workspace.notebookDocuments.flatMap((notebook) => notebook.getCells());
+  const items = requests.map(async (request) => {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(request.uri));
+    const cell = cells.find((each) => each.document === document);
     const { line } = request.range.start;
     return {
-      label: t("Line {0}", line + 1),
+      label: cell ? t("Cell {0}, line {1}", cell.index + 1, line + 1) : t("Line {0}", line + 1),
       description: withoutLinks(request.model ?? ""),
       detail: withoutLinks(excerpt(document.lineAt(line).text.trim(), 100)),
       request,
     };
   });
-  return (await vscode.window.showQuickPick(items, { title: t("Run Kimi session"), placeHolder: t("Which request?") }))
-    ?.request;
+  return (
+    await vscode.window.showQuickPick(Promise.all(items), {
+      title: t("Run Kimi session"),
+      placeHolder: t("Which request?"),
+    })
+  )?.request;
 }
 
-async function modelFor({ body, model }: Offered, defaultModel: string | undefined): Promise<string | undefined> {
+async function modelFor(
+  { body, model }: Offered,
+  { defaultModel, modelTable }: RequestsAtResult,
+): Promise<string | undefined> {
   const isWritten = (JSON.parse(body) as JsonObject).model !== undefined;
   // Code that is being ported still names the other vendor's model.
-  const usable = model && modelFamily(model) !== "vendor" ? model : undefined;
+  const usable = model && modelFamily(model, modelTable) !== "vendor" ? model : undefined;
   if (isWritten && usable) return usable;
-  const ids = new Set([usable, defaultModel, ...MODELS.map(({ id }) => id)].filter((id) => id !== undefined));
+  const known = usableModels(modelTable);
+  const ids = new Set([usable, defaultModel, ...known.map(({ id }) => id)].filter((id) => id !== undefined));
   const other = { label: t("Another model…") };
-  const items = [...ids].map((id) => ({ label: id, description: id === MODELS[0].id ? t("recommended") : undefined }));
+  const items = [...ids].map((id) => {
+    const row = findModel(id, modelTable);
+    return { label: id, description: row && modelSummary(row) };
+  });
   const picked = await vscode.window.showQuickPick<vscode.QuickPickItem>([...items, other], {
     title: t("Run Kimi session"),
     placeHolder: t("Which model is this request for?"),
@@ -119,15 +146,4 @@ async function modelFor({ body, model }: Offered, defaultModel: string | undefin
   return picked === other
     ? (await vscode.window.showInputBox({ title: t("Model id") }))?.trim() || undefined
     : picked?.label;
-}
-
-async function openDraft(body: JsonObject, unknowns: string[]): Promise<undefined> {
-  const intro = [
-    t("These values are only known when your program runs:"),
-    ...unknowns.map((expression) => `  ${expression}`),
-    t('Replace each TODO below, then choose "Run Kimi session". Save this as a *.kimi.json to keep it.'),
-  ];
-  const content = `${intro.map((line) => `// ${line}\n`).join("")}${stringifyExact(body, 2)}\n`;
-  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "jsonc", content }));
-  return undefined;
 }

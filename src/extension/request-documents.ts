@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
+import { select } from "./selection";
 
 export interface RequestDocumentOptions {
   /** The file's name, without `.kimi.json`. */
@@ -24,11 +25,6 @@ export async function openRequest(
   await editor.edit((edit) => edit.insert(start, text));
   select(editor, new vscode.Range(start, start));
   return editor;
-}
-
-export function select(editor: vscode.TextEditor, range: vscode.Range): void {
-  editor.selection = new vscode.Selection(range.start, range.end);
-  editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 /** Saving asks for no name, so it must be one that overwrites nothing. */

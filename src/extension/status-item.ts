@@ -3,6 +3,7 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Target } from "../lint/target";
 import type { Status } from "../server/protocol";
+import { unitOf } from "./documents";
 import { withoutLinks } from "./plain-text";
 
 export class StatusItem implements vscode.Disposable {
@@ -10,7 +11,8 @@ export class StatusItem implements vscode.Disposable {
   private readonly byUri = new Map<string, Status & { forced: boolean }>();
   private readonly subscriptions = [
     vscode.window.onDidChangeActiveTextEditor(() => this.draw()),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.byUri.delete(uri.toString())),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.set(uri.toString(), undefined)),
+    vscode.workspace.onDidCloseNotebookDocument(({ uri }) => this.set(uri.toString(), undefined)),
   ];
 
   constructor() {
@@ -18,12 +20,7 @@ export class StatusItem implements vscode.Disposable {
   }
 
   update(status: Status, forced: boolean): void {
-    const couldRun = this.byUri.get(status.uri)?.canRun ?? false;
-    this.byUri.set(status.uri, { ...status, forced });
-    if (couldRun !== status.canRun) {
-      const runnable = [...this.byUri.values()].filter(({ canRun }) => canRun).map(({ uri }) => vscode.Uri.parse(uri));
-      void vscode.commands.executeCommand("setContext", "kimiLens.runnableFiles", runnable);
-    }
+    this.set(status.uri, { ...status, forced });
     this.draw();
   }
 
@@ -31,10 +28,19 @@ export class StatusItem implements vscode.Disposable {
     for (const disposable of [this.item, ...this.subscriptions]) disposable.dispose();
   }
 
+  private set(key: string, status: (Status & { forced: boolean }) | undefined): void {
+    const couldRun = this.byUri.get(key)?.canRun ?? false;
+    if (status) this.byUri.set(key, status);
+    else this.byUri.delete(key);
+    if (couldRun === (status?.canRun ?? false)) return;
+    const runnable = [...this.byUri.values()].filter(({ canRun }) => canRun).map(({ uri }) => vscode.Uri.parse(uri));
+    void vscode.commands.executeCommand("setContext", "kimiLens.runnableFiles", runnable);
+  }
+
   private draw(): void {
     const { item } = this;
     const document = vscode.window.activeTextEditor?.document;
-    const status = document && this.byUri.get(document.uri.toString());
+    const status = document && this.byUri.get(unitOf(document).toString());
     const [target] = status?.targets ?? [];
     // A file without a request is none of our business, and shows no item.
     item.selector = status && (target ?? status.error) ? { language: document.languageId } : [];

@@ -21,6 +21,7 @@ const OFFLINE = [
   "--disable-sync",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+const RESTRICTED_MODE = { "security.workspace.trust.enabled": true, "security.workspace.trust.startupPrompt": "never" };
 const THEME_CLASSES = {
   "Dark Modern": "vs-dark",
   "Light Modern": "vs",
@@ -43,10 +44,12 @@ export function scratchEditorFolders() {
 /** With an `executable` it is desktop VS Code, and otherwise code-server in Chromium. */
 export async function openWorkbench({
   executable = undefined,
-  settings = {},
+  settings: own = {},
+  restricted = false,
   viewport = { width: 1400, height: 860 },
   scale = 1,
 }) {
+  const settings = { ...own, ...(restricted && RESTRICTED_MODE) };
   const { profile, folder, remove } = scratchEditorFolders();
   const closers = [remove];
   let page;
@@ -56,7 +59,13 @@ export async function openWorkbench({
       throw new Error("The package could not be installed.");
     const app = await _electron.launch({
       executablePath: executable,
-      args: [...profileArgs(profile), "--no-sandbox", "--password-store=basic", "--use-inmemory-secretstorage", folder],
+      args: [
+        ...profileArgs(profile, settings),
+        "--no-sandbox",
+        "--password-store=basic",
+        "--use-inmemory-secretstorage",
+        folder,
+      ],
     });
     closers.unshift(() => app.close());
     page = await app.firstWindow();
