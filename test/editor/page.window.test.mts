@@ -31,14 +31,22 @@ describe("the panel's page", () => {
         await page.evaluate(
           `document.querySelectorAll('[aria-expanded="false"], details:not([open]) summary').forEach((each) => each.click())`,
         );
-        for (const theme of THEMES) {
+        assert.deepEqual(await panel.violations(), []);
+        // A theme changes nothing but colours.
+        for (const theme of THEMES.slice(1)) {
           await panel.setTheme(theme);
-          assert.deepEqual(await panel.violations(), [], theme);
+          assert.deepEqual(await panel.violations({ runOnly: ["cat.color"] }), [], theme);
         }
         const overflowing = `[...document.querySelectorAll("html, main, .ending")].filter((each) => each.scrollWidth > each.clientWidth).length`;
         assert.equal(await page.evaluate(overflowing), 0);
       });
     }
+  });
+
+  it("would fail that check with text too faint to read", async () => {
+    await show(SESSIONS.stopped());
+    await page.addStyleTag({ content: ".muted { color: #333 }" });
+    assert.match((await panel.violations({ runOnly: ["cat.color"] }))[0], /^color-contrast/);
   });
 
   it("says the guard's state and each budget in words", async () => {

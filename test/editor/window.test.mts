@@ -78,7 +78,7 @@ describe("in a window, from the package", () => {
       /Same call ×9, stopped[^]*get_job_status\(\{"job":"export-42"\}\)/,
     );
     assert.deepEqual(
-      (await panel.locator(".reminder h4").allInnerTexts()).map((text) => /\d/.exec(text)[0]),
+      (await panel.locator(".reminder h3").allInnerTexts()).map((text) => /\d/.exec(text)[0]),
       ["3", "5", "8"],
     );
     await panel.getByRole("textbox").fill("Give up, and tell me.");
@@ -184,6 +184,20 @@ describe("in a window, from the package", () => {
       await button("Try again").click();
       await shows(panel.locator("footer"), /Completed/);
       assert.equal(api.requests[1].headers.authorization, `Bearer ${KEY}-2`);
+    });
+
+    it("keeps a typed turn when the key prompt that it brings up is cancelled", async () => {
+      await runFromLens(kimi([user()]), answers("Hello"));
+      await shows(panel.locator("footer"), /Completed/);
+      await bench.command("Kimi Lens: Remove API key");
+      await page.getByText("was removed").first().waitFor();
+      await panel.getByRole("textbox").fill("A turn worth keeping");
+      await panel.getByRole("textbox").press("Enter");
+      await page.getByPlaceholder("Which endpoint issued the key?").press("Escape");
+      assert.equal(await panel.locator("textarea:not([readonly])").inputValue(), "A turn worth keeping");
+      await enterKey(KEY);
+      await panel.getByRole("textbox").press("Enter");
+      await eventually(() => assert.deepEqual(api.requests[1].body.messages.at(-1), user("A turn worth keeping")));
     });
 
     it("asks for the model of a bare list", async () => {

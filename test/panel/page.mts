@@ -78,18 +78,18 @@ export async function openPage(
           .map((pair) => pair.join(":"))
           .join(";");
       }, THEME_STYLES[name]),
-    violations: () => violationsIn(page.locator("html")),
+    violations: (options) => violationsIn(page.locator("html"), options),
   };
   await panel.setTheme(theme);
   return panel;
 }
 
 /** All that axe-core finds in a document, one line each. */
-export async function violationsIn(html) {
-  const { violations } = await html.evaluate((root, source) => {
+export async function violationsIn(html, options = {}) {
+  const { violations } = await html.evaluate((root, [source, options]) => {
     if (!window.axe) (0, eval)(source);
-    return window.axe.run(root.ownerDocument, { resultTypes: ["violations"], preload: false });
-  }, AXE);
+    return window.axe.run(root.ownerDocument, { resultTypes: ["violations"], preload: false, ...options });
+  }, [AXE, options]);
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`),
   );

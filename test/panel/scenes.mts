@@ -180,7 +180,7 @@ export const SESSIONS = {
     started(),
     ended("server-failed", {
       server: "files",
-      reason: "It ended with exit code 1.",
+      reason: "The MCP server files did not start: it ended with exit code 1.",
       detail: "Error: Cannot find module 'server.js'",
     }),
   ],

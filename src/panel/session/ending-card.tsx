@@ -57,8 +57,7 @@ export function EndingCard({ ending, timeline, circumstances, onEditResult }: En
       );
     case "server-failed":
       return (
-        <Card icon="error" title={t("The MCP server {0} did not start", ending.server)}>
-          <p>{ending.reason}</p>
+        <Card icon="error" title={ending.reason}>
           {ending.detail && <ClippedText text={ending.detail} class="code muted" />}
           <div class="actions">
             {restart}
