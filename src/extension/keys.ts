@@ -122,7 +122,7 @@ function endpointChoices(): Choice[] {
   ];
 }
 
-async function askForBaseUrl(): Promise<string | undefined> {
+export async function askForBaseUrl(): Promise<string | undefined> {
   const typed = await vscode.window.showInputBox({
     title: t("Base URL"),
     placeHolder: "https://example.com/v1",

@@ -54,7 +54,7 @@ export function MessageView({ role, text, tools }: { role: string; text: string;
 }
 
 /** An image or a video is named, and never loaded. */
-function describeContent(content: Json | undefined): string {
+export function describeContent(content: Json | undefined): string {
   if (typeof content === "string") return content;
   if (!Array.isArray(content)) return content == null ? "" : stringifyExact(content);
   return content

@@ -15,12 +15,26 @@ const WAIT = `require("fs").writeFileSync("pid.txt", String(process.pid)); setIn
 
 describe("sessions in a window", () => {
   let api, bench, page, panel;
-  const shows = (selector, pattern) => eventually(async () => assert.match(await panel.locator(selector).innerText(), pattern), 40);
+  const shows = (selector, pattern) =>
+    eventually(async () => assert.match(await panel.locator(selector).innerText(), pattern), 40);
   const click = (name) => panel.getByRole("button", { name, exact: true }).click();
-  const orders = () => (fs.existsSync(path.join(bench.folder, "orders.txt")) ? bench.read("orders.txt").split("\n").length - 1 : 0);
+  const orders = () =>
+    fs.existsSync(path.join(bench.folder, "orders.txt")) ? bench.read("orders.txt").split("\n").length - 1 : 0;
   const ordering = (id) => calls(call(id, "place_order", '{"item":"apples"}'));
-  const withCommand = (name, script) => kimi([user("Write to ada@example.org about ACME-7.")], { tools: [tool(name)], lens: { tools: { [name]: { command: [process.execPath, script] } } } });
-  const editorShows = (pattern) => eventually(async () => assert.match((await page.locator(".monaco-editor.focused .view-lines").innerText()).replaceAll("\u00a0", " ").replaceAll("\n", ""), pattern));
+  const withCommand = (name, script) =>
+    kimi([user("Write to ada@example.org about ACME-7.")], {
+      tools: [tool(name)],
+      lens: { tools: { [name]: { command: [process.execPath, script] } } },
+    });
+  const editorShows = (pattern) =>
+    eventually(async () =>
+      assert.match(
+        (await page.locator(".monaco-editor.focused .view-lines").innerText())
+          .replaceAll("\u00a0", " ")
+          .replaceAll("\n", ""),
+        pattern,
+      ),
+    );
 
   async function run(name, lens, ...replies) {
     api.script(...replies);
@@ -35,7 +49,13 @@ describe("sessions in a window", () => {
 
   before(async () => {
     api = await startMockApi();
-    const settings = { "kimiLens.baseUrl": api.baseUrl, "kimiLens.redactPatterns": ["ACME-\\d+"], "editor.wordWrap": "on", "window.dialogStyle": "custom", "files.simpleDialog.enable": true };
+    const settings = {
+      "kimiLens.baseUrl": api.baseUrl,
+      "kimiLens.redactPatterns": ["ACME-\\d+"],
+      "editor.wordWrap": "on",
+      "window.dialogStyle": "custom",
+      "files.simpleDialog.enable": true,
+    };
     bench = await openWorkbench({ executable: process.env.KIMI_LENS_TEST_EXECUTABLE, settings, restricted: true });
     ({ page, panel } = bench);
     bench.write("order.cjs", ORDER);
@@ -56,7 +76,11 @@ describe("sessions in a window", () => {
     await run("shop.kimi.json", "Run Kimi session", ordering("a"), ordering("b"), answers("Ordered."));
     await shows(".consent", /order\.cjs\s+Folder\s+\S+examples[^]*until you trust this workspace/);
     await click("Manage workspace trust");
-    await page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust/ }).first().click();
+    await page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust/ })
+      .first()
+      .click();
     await page.locator("#status\\.workspaceTrust").waitFor({ state: "hidden" });
     await bench.command("View: Close Editor");
     await shows(".consent", /Allow for this session/);
@@ -93,7 +117,9 @@ describe("sessions in a window", () => {
   it("exports a round as a file and as curl, and the journal redacted", async () => {
     await click("Export the request of round 2");
     await bench.pick("Request file");
-    await eventually(async () => assert.match(await page.locator(".quick-input-box input").inputValue(), /round-2\.kimi\.json$/));
+    await eventually(async () =>
+      assert.match(await page.locator(".quick-input-box input").inputValue(), /round-2\.kimi\.json$/),
+    );
     await page.keyboard.press("Enter");
     await bench.editor("round-2.kimi.json").waitFor();
     assert.deepEqual(JSON.parse(bench.read("round-2.kimi.json")).messages, api.requests[0].body.messages);
@@ -140,7 +166,12 @@ describe("sessions in a window", () => {
   it("calls a published MCP server", async () => {
     const mcpServers = { files: { command: process.execPath, args: [FILES_SERVER, "."] } };
     bench.write("mcp.kimi.json", JSON.stringify(kimi([user()], { lens: { mcpServers } })));
-    await run("mcp.kimi.json", "Run Kimi session", calls(call("a", "read_text_file", JSON.stringify({ path: path.join(bench.folder, "wait.cjs") }))), answers("Read."));
+    await run(
+      "mcp.kimi.json",
+      "Run Kimi session",
+      calls(call("a", "read_text_file", JSON.stringify({ path: path.join(bench.folder, "wait.cjs") }))),
+      answers("Read."),
+    );
     await shows(".ending", /Start these MCP servers[^]*server-filesystem/);
     assert.equal(api.requests.length, 0);
     await click("Allow for this session");
@@ -154,7 +185,10 @@ describe("sessions in a window", () => {
     await click("Answer");
     await click("Save to lens.tools");
     await shows(".save-result", /Saved/);
-    assert.equal(bench.read("parallel.kimi.json").replace(/,\s*"get_fare": \{ "result": \{"euros": 89\} \}/, ""), before);
+    assert.equal(
+      bench.read("parallel.kimi.json").replace(/,\s*"get_fare": \{ "result": \{"euros": 89\} \}/, ""),
+      before,
+    );
     assert.notEqual(bench.read("parallel.kimi.json"), before);
     await click("Run again from the file");
     await shows(".call:has-text('get_fare')", /euros":89\}\s+lens\.tools/);

@@ -86,10 +86,13 @@ export async function openPage(
 
 /** All that axe-core finds in a document, one line each. */
 export async function violationsIn(html, options = {}) {
-  const { violations } = await html.evaluate((root, [source, options]) => {
-    if (!window.axe) (0, eval)(source);
-    return window.axe.run(root.ownerDocument, { resultTypes: ["violations"], preload: false, ...options });
-  }, [AXE, options]);
+  const { violations } = await html.evaluate(
+    (root, [source, options]) => {
+      if (!window.axe) (0, eval)(source);
+      return window.axe.run(root.ownerDocument, { resultTypes: ["violations"], preload: false, ...options });
+    },
+    [AXE, options],
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`),
   );
