@@ -1,12 +1,9 @@
 import { config as configureL10n } from "@vscode/l10n";
 import * as vscode from "vscode";
 
-import { COMMANDS } from "../server/protocol";
-import { Linter } from "./linter";
-import { OPEN_RULE_PAGE, openRulePage } from "./rule-pages";
-import { selectPlaceholders } from "./selection";
+import type { Linter } from "./linter";
+import { registerLinting } from "./linting";
 import { registerSessions } from "./session/commands";
-import { StatusItem } from "./status-item";
 import { showError } from "./plain-text";
 
 let linter: Linter | undefined;
@@ -14,16 +11,13 @@ let closeSessions: (() => Promise<void>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   if (vscode.l10n.bundle) configureL10n({ contents: vscode.l10n.bundle });
-  const status = new StatusItem();
-  const own = (linter = new Linter(context, status));
+  const linting = registerLinting(context);
+  const own = (linter = linting.linter);
 
   closeSessions = registerSessions(context, own);
 
   const commands: Record<string, (...args: never[]) => unknown> = {
-    "kimiLens.checkAsKimi": () => own.checkActiveDocumentAsKimi(true),
-    "kimiLens.stopCheckingAsKimi": () => own.checkActiveDocumentAsKimi(false),
-    [OPEN_RULE_PAGE]: (rule: string) => openRulePage(context.extensionUri, rule),
-    [COMMANDS.select]: selectPlaceholders,
+    ...linting.commands,
   };
   for (const [id, handler] of Object.entries(commands)) {
     const guarded = async (...args: never[]) => {
@@ -35,7 +29,6 @@ export function activate(context: vscode.ExtensionContext): void {
     };
     context.subscriptions.push(vscode.commands.registerCommand(id, guarded));
   }
-  context.subscriptions.push(status, own);
 }
 
 export async function deactivate(): Promise<void> {
