@@ -10,7 +10,7 @@ import { type Language, looksLikeJsonLines } from "./languages";
 import { analyzeProgram } from "./notebook/cells";
 import { analyzeNotebook } from "./notebook/file";
 import type { Span } from "./origin";
-import type { ReadImport, SourceRequest, SyntaxFault } from "./reading";
+import type { ReadImport, Reading, SourceRequest, SyntaxFault } from "./reading";
 import type { WrittenFix } from "./write/write-fix";
 
 export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced"> {
@@ -52,6 +52,7 @@ export interface Analysis {
   problems: Problem[];
   /** In JSON Lines, the first of each broken line. */
   syntaxFaults: SyntaxFault[];
+  clients?: Reading["clients"];
   /** In text order. */
   comments(): Span[];
   /** The levels for a session from this text: the config's, with every rule that a comment ignores switched off. */

@@ -50,7 +50,7 @@ export function analyzeDocument(text: string, options: AnalysisOptions): Analysi
     sessionRules = switchOff(sessionRules, suppressions.rules);
   }
   if (problems.length > 1) problems.sort((a, b) => a.span.start - b.span.start);
-  return { text, options, requests, problems, syntaxFaults, comments, sessionRules };
+  return { text, options, requests, problems, syntaxFaults, comments, sessionRules, clients: reading.clients };
 }
 
 export function switchOff(levels: RuleLevels, rules: Iterable<string>): RuleLevels {

@@ -13,6 +13,8 @@ export interface Container {
   entries: Entry[];
   /** It holds a syntax error, so its commas cannot be trusted. */
   damaged: boolean;
+  /** Python's keyword arguments or tuple, or JSON inside a string. */
+  dialect?: "keywords" | "tuple" | "json";
 }
 
 export interface Entry {
@@ -23,6 +25,8 @@ export interface Entry {
   isSpread?: boolean;
   /** Other code reads it by its key or position, and so depends on what and where it is. */
   isRead?: boolean;
+  /** It stands in a helper, and its value is what one caller passed in. */
+  isPassedIn?: boolean;
   /** For a statement that adds one item to a list: the item, and the text that goes around another. */
   statement?: { item: Span; prefix: string; suffix: string };
   code?: CodeSite;
@@ -32,6 +36,8 @@ export interface Entry {
 export interface CodeSite {
   branch: object;
   hasEffects(): boolean;
+  /** The module that a name stands for there, the empty string if it is any other variable, or undefined if it is free. */
+  meaningOf(name: string): string | undefined;
   /** Whether every name in it would mean the same at the other entry. */
   meansSameAt(other: Entry): boolean;
 }
@@ -41,7 +47,11 @@ export interface Origin {
   span: Span;
   /** The literal behind a reference. */
   definition?: Span;
+  /** The value is written in another file, or where it cannot be edited. Its parts have no origins. */
+  remote?: boolean;
   key?: Span;
+  /** These are the arguments of a Python SDK, which takes a field that it does not know inside `extra_body`. */
+  isSdkCall?: boolean;
   /** Written as `{ name }`. */
   shorthand?: boolean;
   entry?: Entry;

@@ -2,6 +2,7 @@
 import type { DataObject, Path } from "../lint/data";
 import type { Severity, Subject } from "../lint/rule";
 import type { Surroundings } from "../lint/target";
+import type { ClientSite } from "./code/clients";
 import type { CodeParser } from "./code/parser";
 import type { Embedding } from "./embedding";
 import type { Origin, Span } from "./origin";
@@ -10,6 +11,8 @@ import type { WrittenFix } from "./write/write-fix";
 export interface SourceRequest extends Subject {
   /** The request with nothing assumed about its unknowns. This is what a session would send. */
   body: DataObject;
+  /** In code: the options of an SDK, such as `timeout`, which are written beside the body and are no part of it. */
+  omitted?: string[];
   span(): Span;
   origin(path: Path): Origin | undefined;
 }
@@ -64,6 +67,10 @@ export interface Reading {
   requests: SourceRequest[];
   findings?: CodeFinding[];
   strings?: JsonString[];
+  /** In Python: the start of the line where an import can be added. */
+  importOffset?: number;
+  /** In code: where the host of its requests is chosen. */
+  clients?: () => ClientSite[];
   syntaxFaults: SyntaxFault[];
   /** In text order. */
   comments(): Span[];

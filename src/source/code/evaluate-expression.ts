@@ -1,107 +1,100 @@
 /** Works out what an expression's value can be, and what evaluating it changes. It never runs anything. */
-import { type Container, type Entry, type Span, addEntry } from "../origin";
-import type { Calls } from "./calls";
-import type { Heap } from "./heap";
-import { addUnknownKeys, markJoined, readMember, spreadItems, spreadMembers, writeMember } from "./members";
-import { ExpressionSite, type Scope } from "./scope";
-import { type Expression, type ExpressionOf, type Item, type Pattern, childrenOf } from "./syntax";
+import { type Container, type Entry, type Span, addEntry, contains } from "../origin";
+import { perform } from "./calls";
+import { dependOn } from "./conditions";
+import type { Flow } from "./flow";
+import { disturbLists, evaluateComprehension, evaluateSlice, extend } from "./lists";
+import {
+  type Members,
+  addUnknownKeys,
+  markJoined,
+  nameList,
+  readAt,
+  readMember,
+  spreadItems,
+  spreadMembers,
+  writeMember,
+} from "./members";
+import { assignMembers, orElse, restOf } from "./objects";
+import { add, evaluateConditional, evaluateLogical, operate } from "./operators";
+import { ExpressionSite } from "./scope";
+import { noteModuleSetting } from "./sends";
+import { type Expression, type ExpressionOf, type Item, type Pattern, dottedPath } from "./syntax";
 import {
   type ListCell,
   type Slot,
   type Value,
-  type Variable,
+  absent,
   candidatesOf,
+  constant,
   keyOf,
-  oneOf,
   opaque,
-  perhaps,
+  stringsOf,
 } from "./values";
 
-/** What expressions need from the statements around them. */
-export interface Flow {
-  readonly text: string;
-  readonly heap: Heap;
-  readonly calls: Calls;
-  scope: Scope;
-  branch: object;
-  variable(name: ExpressionOf<"name">): Variable;
-  /** The variables that a stretch of text mentions, for text that is not evaluated. */
-  mentionedIn(span: Span): Iterable<Variable>;
-  /** Runs exactly one of the arms. An arm returns true if the code after the branch is not reached from it. */
-  either(arms: (() => boolean)[]): void;
-  defer(fn: ExpressionOf<"function">): void;
-}
-
-/** A string that doubles in every line is given up on long before it fills the memory. */
-const LONGEST_STRING = 1 << 20;
+const MODEL_ID = /^([\w.-]+\/)?(kimi|moonshot)-/i;
+/** What the Python SDK takes for an argument that is left out. */
+const LEFT_OUT = /^openai\.(_types\.)?(NOT_GIVEN|not_given|omit|NotGiven|Omit)$/;
+const ENVIRONMENT = /^(process\.env|import\.meta\.env|Bun\.env|os\.environ)$/;
+/** Calls of test frameworks, whose arguments are meant to fail, or are only compared. */
+export const TEST_ONLY =
+  /\b(rejects|toThrow\w*|throws|raises|assertRaises\w*|toHaveBeen\w*With|assert_\w*(call|await)\w*)\b/;
 
 export function evaluate(flow: Flow, expression: Expression): Value {
   const { heap } = flow;
   switch (expression.kind) {
     case "literal":
       return { kind: "constant", span: expression, value: expression.value };
-    case "name":
-      return heap.read(flow.variable(expression)).value;
+    case "name": {
+      const variable = flow.variable(expression);
+      if (LEFT_OUT.test(variable.importedAs ?? "")) return constant(expression, undefined);
+      return noteModels(flow, heap.read(variable).value);
+    }
     case "list":
       return evaluateList(flow, expression);
     case "object":
       return evaluateObject(flow, expression);
     case "member":
-      return readMember(heap, evaluate(flow, expression.object), keyOf(evaluate(flow, expression.key)), expression);
+      return noteModels(flow, evaluateMember(flow, expression));
+    case "slice":
+      return evaluateSlice(flow, expression);
     case "call":
       return evaluateCall(flow, expression);
     case "concat":
-      return concatenate(
-        expression,
-        expression.parts.map((part) => evaluate(flow, part)),
-      );
+      return add(flow, expression, evaluateAll(flow, expression.parts), expression.parts);
     case "conditional":
-      evaluate(flow, expression.test);
-      return oneOf(expression, evaluateEither(flow, expression.then, expression.otherwise));
+      return evaluateConditional(flow, expression);
     case "logical":
       return evaluateLogical(flow, expression);
-    case "assign": {
-      const given = evaluate(flow, expression.value);
-      const value = expression.operator ? opaque(expression) : given;
-      if (expression.operator && expression.target.kind === "target") {
-        for (const part of [given, evaluate(flow, expression.target.target)]) {
-          markJoined(part);
-          heap.escape(part);
-        }
-      }
-      const entry = expression.statement && statementEntry(flow, expression.statement, expression.value);
-      bind(flow, expression.target, { value, span: expression.value, entry }, "assign");
+    case "operation":
+      return operate(flow, expression, expression.operator, evaluateAll(flow, expression.operands));
+    case "comprehension":
+      return evaluateComprehension(flow, expression);
+    case "assign":
+      return evaluateAssignment(flow, expression);
+    case "delete": {
+      const { target } = expression;
+      if (target.kind === "member")
+        writeMember(flow, evaluate(flow, target.object), keyOf(evaluate(flow, target.key)), undefined);
+      if (target.kind === "slice") disturbLists(flow, evaluate(flow, target.object));
+      return opaque(expression);
+    }
+    case "function":
+    case "class": {
+      const { scope } = flow;
+      const value: Value =
+        expression.kind === "function"
+          ? { kind: "function", span: expression, syntax: expression, scope }
+          : { kind: "class", span: expression, syntax: expression, scope, bases: evaluateAll(flow, expression.bases) };
+      flow.defer(value);
       return value;
     }
-    case "delete":
-      if (expression.target.kind === "member")
-        writeMember(
-          heap,
-          evaluate(flow, expression.target.object),
-          keyOf(evaluate(flow, expression.target.key)),
-          undefined,
-        );
-      return opaque(expression);
-    case "function":
-      flow.defer(expression);
-      return opaque(expression);
     case "await": {
       const value = evaluate(flow, expression.value);
-      heap.epoch++;
       if (expression.yields) heap.escape(value);
+      heap.epoch++;
       return expression.yields ? opaque(expression) : value;
     }
-    case "class":
-      for (const { value } of expression.members) if (value) heap.escape(evaluate(flow, value));
-      return opaque(expression);
-    case "operation":
-    case "slice":
-    case "comprehension":
-      for (const part of childrenOf(expression)) {
-        const value = evaluate(flow, part);
-        if (expression.kind !== "operation") markJoined(value);
-      }
-      return opaque(expression);
     case "other":
       for (const part of expression.parts) {
         const value = evaluate(flow, part);
@@ -114,34 +107,78 @@ export function evaluate(flow: Flow, expression: Expression): Value {
       for (const variable of flow.mentionedIn(expression)) {
         markJoined(variable.state.value);
         heap.escape(variable.state.value);
-        if (!variable.constant) heap.disturb(variable, "rewrite");
+        if (!variable.constant || variable.bindsOnce) heap.disturb(variable, "rewrite");
       }
       return opaque(expression);
   }
 }
 
+function evaluateAll(flow: Flow, expressions: Expression[]): Value[] {
+  return expressions.map((each) => evaluate(flow, each));
+}
+
+function noteModels({ modelsRead }: Flow, value: Value): Value {
+  if (value.kind === "constant" || (value.kind === "opaque" && value.candidates.length > 0))
+    for (const each of stringsOf(value)) if (MODEL_ID.test(each.value)) modelsRead.push(each);
+  return value;
+}
+
+/** As it is written, but by the full name of what Python imported under its first name. */
+function pathOf(flow: Flow, expression: Expression): string {
+  const path = dottedPath(expression);
+  if (!flow.isPython) return path;
+  const [root = ""] = path.split(".", 1);
+  return (flow.scope.lookup(root)?.importedAs ?? root) + path.slice(root.length);
+}
+
+function evaluateMember(flow: Flow, expression: ExpressionOf<"member">): Value {
+  const object = evaluate(flow, expression.object);
+  const key = evaluate(flow, expression.key);
+  const member = readAt(flow, object, key, expression);
+  if (member.kind !== "opaque" || member.candidates.length > 0) return member;
+  const owner = pathOf(flow, expression.object);
+  if (ENVIRONMENT.test(owner)) member.variable = keyOf(key);
+  return owner === "openai" && LEFT_OUT.test(pathOf(flow, expression)) ? constant(expression, undefined) : member;
+}
+
+function evaluateAssignment(flow: Flow, expression: ExpressionOf<"assign">): Value {
+  const { target, operator, statement } = expression;
+  let value = evaluate(flow, expression.value);
+  if (operator !== undefined && target.kind === "target") {
+    const current = evaluate(flow, target.target);
+    const added = { value, span: expression.value };
+    // Python changes a list or a dict in place, for all who hold it.
+    const isList = [current, value].some((each) => candidatesOf(each).some(({ kind }) => kind === "list"));
+    if (flow.isPython && operator === "+" && isList) return extend(flow, expression, current, added);
+    if (flow.isPython && operator === "|" && current.kind === "object") {
+      assignMembers(flow, current, [added]);
+      return current;
+    }
+    value = operate(flow, expression, operator, [current, value]);
+  }
+  const entry = statement && statementEntry(flow, statement, expression.value);
+  bind(flow, target, { value, span: expression.value, entry }, "assign");
+  return value;
+}
+
 export function bind(flow: Flow, pattern: Pattern, slot: Slot, mode: "initialize" | "assign"): void {
   const { heap } = flow;
   const { value, span } = slot;
+  if (pattern.kind === "rest") return bind(flow, pattern.pattern, slot, mode);
   if (pattern.kind === "default") {
-    const withDefault = value.kind === "opaque" ? perhaps(span, [value, evaluate(flow, pattern.value)]) : value;
+    const given = value.kind === "constant" && value.value === undefined ? absent(span) : value;
+    const withDefault = given.kind === "opaque" ? orElse(span, given, evaluate(flow, pattern.value)) : given;
     return bind(flow, pattern.pattern, { value: withDefault, span }, mode);
   }
-  if (pattern.kind === "rest") return bind(flow, pattern.pattern, slot, mode);
   if (pattern.kind === "parts") {
     markJoined(value);
-    for (const part of pattern.parts) {
-      const key = part.key && keyOf(evaluate(flow, part.key));
-      // Without a key it may be the rest, which is no single member.
-      const member = readMember(heap, value, key, span);
-      const held =
-        key === undefined
-          ? perhaps(
-              span,
-              candidatesOf(member).filter(({ kind }) => kind !== "constant"),
-            )
-          : member;
-      bind(flow, part.pattern, { value: held, span }, mode);
+    const keys = pattern.parts.map(({ key }) => key && keyOf(evaluate(flow, key)));
+    for (const [index, part] of pattern.parts.entries()) {
+      const key = keys[index];
+      const taken = new Set(keys.filter((_, other) => other !== index));
+      const member =
+        part.pattern.kind === "rest" ? restOf(flow, span, value, taken) : readMember(flow, value, key, span);
+      bind(flow, part.pattern, { value: member, span }, mode);
     }
     return;
   }
@@ -150,27 +187,23 @@ export function bind(flow: Flow, pattern: Pattern, slot: Slot, mode: "initialize
   if (target.kind === "name") {
     const variable = flow.variable(target);
     nameList(value, target.name);
-    if (mode === "initialize" || (variable.constant && variable.unit === heap.unit))
+    if (mode === "initialize" || (variable.bindsOnce && variable.frame === flow.scope.frame))
       return heap.initialize(variable, value);
     variable.assignedAt.push(target.start);
     // Another function may go on with a list that is left in an outer variable.
-    if (value.kind === "list" && variable.unit !== heap.unit) value.history.escapes = true;
+    if (value.kind === "list" && variable.frame !== flow.scope.frame) value.history.escapes = true;
     heap.change(variable, "rewrite").value = value;
   } else if (target.kind === "member") {
     const object = evaluate(flow, target.object);
     const key = keyOf(evaluate(flow, target.key));
     nameList(value, key);
-    writeMember(heap, object, key, { ...slot, key: target.key });
+    if (flow.isPython && object.kind === "opaque") noteModuleSetting(flow, pathOf(flow, target), value);
+    writeMember(flow, object, key, { ...slot, key: target.key });
   } else {
-    evaluate(flow, target);
+    if (target.kind === "slice") disturbLists(flow, evaluate(flow, target.object));
+    else evaluate(flow, target);
+    markJoined(value);
     heap.escape(value);
-  }
-}
-
-function nameList(value: Value, name: string | undefined): void {
-  if (name !== "messages") return;
-  for (const candidate of value.kind === "opaque" && !value.exhaustive ? [] : candidatesOf(value)) {
-    if (candidate.kind === "list") candidate.history.namedMessages = true;
   }
 }
 
@@ -180,6 +213,11 @@ function entryFor(flow: Flow, container: Container, span: Span, value: Expressio
 
 function statementEntry(flow: Flow, statement: Span, value: Expression): Entry {
   return entryFor(flow, { kind: "statement", entries: [], damaged: false }, statement, value);
+}
+
+/** What a helper was given stands at its caller, and the helper's text serves other callers too. */
+function noteIfPassedIn({ frame }: Flow, entry: Entry, value: Value): void {
+  if (frame?.hasArguments && value.kind !== "opaque" && !contains(frame.syntax, value.span)) entry.isPassedIn = true;
 }
 
 function evaluateItems(
@@ -195,7 +233,12 @@ function evaluateItems(
 }
 
 function evaluateList(flow: Flow, list: ExpressionOf<"list">): Value {
-  const container: Container = { kind: "list", entries: [], damaged: list.damaged };
+  const container: Container = {
+    kind: "list",
+    entries: [],
+    damaged: list.damaged,
+    dialect: list.tuple ? "tuple" : undefined,
+  };
   const sources = new Set<ListCell>();
   const items = evaluateItems(flow, list.items, sources, (item) =>
     item.start === item.end ? undefined : entryFor(flow, container, item, item.value),
@@ -208,54 +251,81 @@ function evaluateList(flow: Flow, list: ExpressionOf<"list">): Value {
 }
 
 function evaluateObject(flow: Flow, object: ExpressionOf<"object">): Value {
-  const container: Container = { kind: "object", entries: [], damaged: object.damaged };
-  const members = { slots: new Map<string, Slot>() };
+  const container: Container = {
+    kind: "object",
+    entries: [],
+    damaged: object.damaged,
+    dialect: object.keywords ? "keywords" : undefined,
+  };
+  const members: Members = { slots: new Map() };
   for (const member of object.members) {
     const key = member.key && keyOf(evaluate(flow, member.key));
     const value = evaluate(flow, member.value);
     const entry = entryFor(flow, container, member, member.value);
-    entry.isSpread = key === undefined;
+    entry.isSpread = key === undefined && !object.keywords;
+    noteIfPassedIn(flow, entry, value);
     if (key !== undefined) {
+      const { shorthand } = member;
       members.slots.set(key, {
         value,
         span: member.value,
         entry,
         key: member.key,
-        shorthand: member.shorthand,
+        shorthand,
         overrides: members.slots.get(key),
       });
     } else if (member.key) {
       flow.heap.escape(value);
       addUnknownKeys(members, member);
     } else {
-      spreadMembers(flow.heap, members, value, member);
+      spreadMembers(flow.heap, members, value, member, !object.keywords);
     }
   }
   if (object.damaged) {
     flow.heap.passDamagedCode();
     addUnknownKeys(members, { start: object.end, end: object.end });
   }
-  return flow.heap.object(object, object, container, members);
+  // A key that a fix adds to `**request` belongs in that dict, which may have it in another branch.
+  const [only, other] = object.members;
+  const spread =
+    object.keywords && only && !only.key && !other && only.value.kind === "name"
+      ? evaluate(flow, only.value)
+      : undefined;
+  return flow.heap.object(object, object, spread?.kind === "object" ? spread.literal : container, members);
 }
 
 function evaluateCall(flow: Flow, syntax: ExpressionOf<"call">): Value {
+  const { assumptions, modelsRead, traffic } = flow;
+  const path = pathOf(flow, syntax.callee);
+  const [readBefore, sentBefore] = [modelsRead.length, traffic.sends.length];
+  const isTest = TEST_ONLY.test(path);
+  if (isTest) flow.assumptions = { ...assumptions, inTest: true };
+  const result = LEFT_OUT.test(path) ? constant(syntax, undefined) : call(flow, syntax, path);
+  if (isTest) flow.assumptions = assumptions;
+  const isVerdict = result.kind === "opaque" && result.span === syntax && traffic.sends.length === sentBefore;
+  if (isVerdict && modelsRead.length > readBefore && stringsOf(result).length === 0 && !result.given)
+    dependOn(result, modelsRead.slice(readBefore));
+  return result;
+}
+
+function call(flow: Flow, syntax: ExpressionOf<"call">, path: string): Value {
   const { callee, statement } = syntax;
   const receiver = evaluate(flow, callee.kind === "member" ? callee.object : callee);
   const method = callee.kind === "member" ? (keyOf(evaluate(flow, callee.key)) ?? "?") : undefined;
   const container: Container = { kind: "list", entries: [], damaged: syntax.damaged };
   const sources = new Set<ListCell>();
   if (syntax.damaged) flow.heap.passDamagedCode();
+  // In a helper, an item that is added to its caller's list is added for every caller.
+  const isCallers = flow.frame?.hasArguments && receiver.kind === "list" && receiver.born < flow.frame.began;
 
   const args = evaluateItems(flow, syntax.args, sources, (item) => {
-    // Only beside the arguments of these methods does another argument become another item.
-    if (method !== "push" && method !== "unshift") return undefined;
+    if (method === "setdefault" && statement) return statementEntry(flow, statement, item.value);
+    const appends = method === (flow.isPython ? "append" : "push");
+    if ((!appends && method !== "unshift") || isCallers) return undefined;
     const isOwnStatement =
-      method === "push" &&
-      statement &&
-      syntax.args.length === 1 &&
-      !syntax.damaged &&
-      standsAlone(flow.text, statement);
-    if (!isOwnStatement) return entryFor(flow, container, item, item.value);
+      appends && statement && syntax.args.length === 1 && !syntax.damaged && standsAlone(flow, statement);
+    // Only beside the arguments of JavaScript's methods does another argument become another item.
+    if (!isOwnStatement) return flow.isPython ? undefined : entryFor(flow, container, item, item.value);
     const around = {
       item,
       prefix: `${flow.text.slice(statement.start, callee.end)}(`,
@@ -263,58 +333,25 @@ function evaluateCall(flow: Flow, syntax: ExpressionOf<"call">): Value {
     };
     return Object.assign(statementEntry(flow, statement, item.value), { statement: around });
   });
-  return flow.calls.perform({ syntax, receiver, method, args, sources });
+  const last = syntax.args.at(-1)?.value;
+  const hasKeywords = last?.kind === "object" && last.keywords && last.start === last.members[0]?.start;
+  const keywords = hasKeywords ? args.pop()?.value : undefined;
+  return perform(flow, {
+    syntax,
+    path,
+    receiver,
+    method,
+    args,
+    keywords: keywords?.kind === "object" ? keywords : undefined,
+    sources,
+  });
 }
 
 /** Whether a statement has its lines to itself, and begins in a way that is safe after a line without a semicolon. */
-function standsAlone(text: string, { start, end }: Span): boolean {
+function standsAlone({ text, isPython }: Flow, { start, end }: Span): boolean {
   return (
     /(^|\n)[ \t]*$/.test(text.slice(Math.max(0, start - 200), start)) &&
-    /^[\w$]/.test(text[start] ?? "") &&
-    /^[ \t]*($|\r|\n|\/\/)/.test(text.slice(end, end + 200))
+    /^[\p{L}_$]/u.test(text[start] ?? "") &&
+    (isPython ? /^[ \t]*($|\r|\n|#)/ : /^[ \t]*($|\r|\n|\/\/)/).test(text.slice(end, end + 200))
   );
-}
-
-function evaluateEither(flow: Flow, first: Expression, second?: Expression): [Value, ...Value[]] {
-  const values: Value[] = [];
-  flow.either(
-    [first, second].map((arm) => () => {
-      if (arm) values.push(evaluate(flow, arm));
-      return false;
-    }),
-  );
-  return values as [Value, ...Value[]];
-}
-
-function evaluateLogical(flow: Flow, expression: ExpressionOf<"logical">): Value {
-  const { operator, right } = expression;
-  const left = evaluate(flow, expression.left);
-  if (left.kind !== "opaque") {
-    const known = left.kind === "constant" ? left.value : true;
-    const takesRight = operator === "nullish" ? known == null : Boolean(known) === (operator === "and");
-    return takesRight ? evaluate(flow, right) : left;
-  }
-  const [fallback] = evaluateEither(flow, right);
-  if (operator !== "and") return perhaps(expression, [left, fallback]);
-  return { ...perhaps(expression, [fallback]), exhaustive: fallback.kind !== "opaque" || fallback.exhaustive };
-}
-
-function concatenate(span: Span, parts: Value[]): Value {
-  const [first, second] = parts.map((part) => candidatesOf(part)[0]);
-  const isText = [first, second].some((part) => part?.kind === "constant" && typeof part.value === "string");
-  parts.forEach(markJoined);
-  if (!isText) return opaque(span);
-  let text = "";
-  for (const part of parts) {
-    const [only, other] = candidatesOf(part);
-    if (only?.kind !== "constant" || other || text.length > LONGEST_STRING) {
-      const knownText = parts
-        .map((each) => (each.kind === "constant" ? String(each.value).slice(0, 200) : ""))
-        .join("");
-      return { ...opaque(span), prefix: text, knownText };
-    }
-    text += String(only.value);
-  }
-  const joined: Value = { kind: "constant", span, value: text };
-  return parts.every((part) => part.kind === "constant") ? joined : perhaps(span, [joined]);
 }

@@ -1,73 +1,131 @@
 /** Follows the statements of a file in order, and records every list and object at the moments that matter. */
 import { checkNesting } from "../limits";
 import type { Span } from "../origin";
-import { Calls } from "./calls";
-import { type Flow, bind, evaluate } from "./evaluate-expression";
+import { constructAlone, methodOf } from "./classes";
+import { type Assumptions, NO_ASSUMPTIONS, choose, perhapsRun } from "./conditions";
+import { TEST_ONLY, bind, evaluate } from "./evaluate-expression";
+import type { Ending, Flow, Frame } from "./flow";
+import { enter } from "./functions";
 import { Heap, type Lessons } from "./heap";
+import { itemOf } from "./lists";
 import { markJoined, readMember } from "./members";
 import { Scope } from "./scope";
+import type { Traffic } from "./sends";
 import { Observer } from "./snapshot";
-import { type ExpressionOf, type Pattern, type Statement, namesBoundBy } from "./syntax";
-import { type Value, type Variable, candidatesOf, opaque } from "./values";
+import {
+  type Expression,
+  type ExpressionOf,
+  type Pattern,
+  type Statement,
+  type StatementOf,
+  dottedPath,
+  namesBoundBy,
+} from "./syntax";
+import {
+  type Class,
+  type Closure,
+  type Constant,
+  type Slot,
+  type Value,
+  type Variable,
+  candidatesOf,
+  constant,
+  opaque,
+} from "./values";
 
-export interface Evaluation {
-  observer: Observer;
-  clientUrls: Set<string>;
-  imports: string[];
+export interface Program {
+  text: string;
+  isPython: boolean;
+  body: Statement[];
+  /** Gives a module of the user's own, as a value in the flow. */
+  load?: (flow: Flow, source: string, span: Span) => Value | undefined;
 }
 
-type FunctionSyntax = ExpressionOf<"function">;
-type Bodies = Map<FunctionSyntax, ReturnType<FunctionSyntax["lower"]>>;
+export interface Evaluation extends Flow {
+  /** The modules that the file imports, as written. */
+  readonly imports: string[];
+  /** The variables at the top of the file. */
+  readonly topScope: Scope;
+}
+
+interface Deferred {
+  definition: Closure | Class;
+  branch: object;
+  assumptions: Assumptions;
+  frame: Frame | undefined;
+}
 
 /** A function without any of these, and without a mention of outer data, is neither lowered nor followed. */
-const WORTH_FOLLOWING = /\brole\b|\bmessages\b|\btools\b|tool_call|["'`](builtin_)?function["'`]|base(URL|Url|Path)/;
-const IDENTIFIER = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+const WORTH_FOLLOWING =
+  /\brole\b|\bmessages\b|\btools\b|tool_call|["'`](builtin_)?function["'`]|base(URL|Url|Path|_url)|[Cc]ompletion|[Kk]imi-|[Mm]oonshot|OpenAI\(|temperature|parse_args/;
+/** Other imports are not looked for, since each costs a search and a parse. */
+const WORTH_IMPORTING =
+  /model|client|tool|conf|cfg|setting|const|url|base|llm|kimi|moonshot|openai|temperature|token|param|option|default|schema|\bai\b/i;
+const IDENTIFIER = /[\p{ID_Start}$_#][\p{ID_Continue}$]*/gu;
 const BASE_STEPS = 1_000_000;
 const STEPS_PER_CHARACTER = 4;
+/** How much text may be followed through calls: this much, and the file's own length again. */
+const BASE_CALL_CHARACTERS = 50_000;
 
-export function evaluateProgram(program: Statement[], text: string): Evaluation {
-  const lessons: Lessons = { byOtherFunctions: new Map(), byLoops: new Map() };
-  const bodies: Bodies = new Map();
-  const first = new Pass(text, lessons, bodies).run(program);
+export function evaluateProgram(program: Program): Evaluation {
+  const lessons: Lessons = { byOtherFunctions: new Map(), byLoops: new Map(), count: 0 };
+  const first = new Pass(program, lessons).run();
   // Loops and inner functions change things before the text says so. A second pass knows that from the start.
-  return lessons.byOtherFunctions.size + lessons.byLoops.size === 0
-    ? first
-    : new Pass(text, lessons, bodies).run(program);
+  return lessons.count === 0 ? first : new Pass(program, lessons).run();
 }
 
-class Pass implements Flow {
+class Pass implements Evaluation {
+  readonly text: string;
+  readonly isPython: boolean;
   readonly heap: Heap;
-  readonly calls: Calls;
+  readonly observer: Observer;
+  readonly traffic: Traffic = { sends: [], destinations: [], clientUrls: new Set(), credentials: [] };
+  readonly options = new Map<string, Value>();
+  readonly modelsRead: Constant[] = [];
+  readonly imports: string[] = [];
+  readonly topScope: Scope;
   scope: Scope;
   branch: object = {};
-  private readonly observer: Observer;
-  private readonly globals: Scope;
-  private readonly imports: string[] = [];
+  assumptions = NO_ASSUMPTIONS;
+  frame: Frame | undefined;
+  attempts = 0;
 
-  private deferred: { fn: FunctionSyntax; scope: Scope; branch: object }[] = [];
-  private attempts = 0;
+  private readonly globals = new Scope(undefined, true);
+  private readonly topUnit: object;
+  private deferred: Deferred[] = [];
+  private callCharactersLeft: number;
 
   constructor(
-    readonly text: string,
+    private readonly program: Program,
     lessons: Lessons,
-    private readonly bodies: Bodies,
   ) {
-    this.heap = new Heap(lessons, BASE_STEPS + STEPS_PER_CHARACTER * text.length);
-    this.observer = new Observer(text, this.heap);
-    this.calls = new Calls(this.heap, this.observer);
-    this.scope = this.globals = new Scope(this.heap.unit);
+    ({ text: this.text, isPython: this.isPython } = program);
+    this.heap = new Heap(lessons, BASE_STEPS + STEPS_PER_CHARACTER * this.text.length);
+    this.observer = new Observer(this);
+    this.scope = this.topScope = new Scope(this.globals, true);
+    this.topUnit = this.heap.unit;
+    this.callCharactersLeft = BASE_CALL_CHARACTERS + this.text.length;
   }
 
-  run(program: Statement[]): Evaluation {
-    this.runUnit([], program, 0);
-    return { observer: this.observer, clientUrls: this.calls.clientUrls, imports: this.imports };
+  run(): Evaluation {
+    this.statements(this.program.body);
+    this.finishUnit(0);
+    return this;
+  }
+
+  evaluate(expression: Expression): Value {
+    return evaluate(this, expression);
+  }
+
+  bind(pattern: Pattern, slot: Slot, mode: "initialize" | "assign"): void {
+    bind(this, pattern, slot, mode);
   }
 
   variable(name: ExpressionOf<"name">): Variable {
     const declared = this.scope.lookup(name.name);
     if (declared) return declared;
     const global = Object.assign(this.heap.variable(name.name, name, name.name === "this"), {
-      unit: this.globals.unit,
+      unit: this.topUnit,
       born: 0,
       readyAt: 0,
     });
@@ -82,168 +140,261 @@ class Pass implements Flow {
     }
   }
 
-  either(arms: (() => boolean)[]): void {
-    const { branch, heap } = this;
-    const outcomes = arms.flatMap((arm) => {
-      const { opaqueWrites } = heap;
-      const result = { ends: false };
-      this.branch = {};
-      const outcome = heap.isolated(() => (result.ends = arm()));
-      // What an arm stored in opaque values is not undone with it, so it is forgotten.
-      if (heap.opaqueWrites !== opaqueWrites) heap.epoch++;
-      return result.ends && this.attempts === 0 ? [] : [outcome];
-    });
-    this.branch = branch;
-    heap.join(outcomes);
+  defer(definition: Closure | Class): void {
+    const { branch, assumptions, frame } = this;
+    this.deferred.push({ definition, branch, assumptions, frame: frame && { ...frame, onReturn: undefined } });
   }
 
-  defer(fn: FunctionSyntax): void {
-    this.deferred.push({ fn, scope: this.scope, branch: this.branch });
+  afford({ start, end }: Span): boolean {
+    if (end - start > this.callCharactersLeft) return false;
+    this.callCharactersLeft -= end - start;
+    return true;
   }
 
-  /** Inner functions are followed after their owner, when everything that they can refer to is declared. */
-  private runUnit(parameters: Pattern[], body: Statement[], depth: number): void {
-    checkNesting(depth);
-    this.scope = new Scope(this.heap.unit, this.scope);
-    for (const parameter of parameters) this.declareAndBind(parameter, undefined);
-    this.block(body);
-    for (const cell of this.heap.takeAllocated()) this.observer.observeOnce(cell);
+  load(source: string, span: Span): Value | undefined {
+    return this.program.load?.(this, source, span);
+  }
 
-    const { deferred } = this;
-    for (const { fn, scope, branch } of deferred) {
-      Object.assign(this, { scope, branch, deferred: [] });
-      if (!this.isWorthFollowing(fn)) continue;
-      const lowered = this.bodies.get(fn) ?? fn.lower();
-      this.bodies.set(fn, lowered);
-      this.heap.inUnit(fn, () => this.runUnit(lowered.parameters, lowered.body, depth + 1));
+  declare(pattern: Pattern, scope = this.scope, isConstant = false, readyAt?: number): void {
+    for (const name of namesBoundBy(pattern)) {
+      if (scope.variables.has(name.name)) continue;
+      const variable = this.heap.variable(name, name, isConstant);
+      variable.frame = scope.frame;
+      variable.readyAt = readyAt ?? name.end;
+      scope.variables.set(name.name, variable);
     }
   }
 
-  private isWorthFollowing(fn: FunctionSyntax): boolean {
-    if (WORTH_FOLLOWING.test(this.text.slice(fn.start, fn.end))) return true;
-    for (const { constant, site, state } of this.mentionedIn(fn)) {
-      const isDeclared = typeof site !== "string";
-      if ((!constant && isDeclared) || candidatesOf(state.value).some(({ kind }) => kind !== "constant")) return true;
+  block(body: Statement[]): Ending {
+    const outer = this.scope;
+    if (!this.isPython) this.scope = new Scope(outer);
+    const ending = this.statements(body);
+    this.scope = outer;
+    return ending;
+  }
+
+  /** Inner functions are followed after their owner, when everything that they can refer to is declared. */
+  private finishUnit(depth: number, more: Deferred[] = []): void {
+    checkNesting(depth);
+    for (const cell of this.heap.takeAllocated()) this.observer.observeLast(cell);
+    for (const { definition, branch, assumptions, frame } of [...this.deferred, ...more]) {
+      Object.assign(this, { scope: definition.scope, branch, assumptions, frame, deferred: [], attempts: 0 });
+      if (!this.isWorthFollowing(definition) || (frame && !this.afford(definition.span))) continue;
+      this.heap.inUnit(definition.syntax, () => {
+        if (definition.kind === "class") return this.finishUnit(depth + 1, this.methodsOf(definition));
+        const parts = definition.syntax.lower();
+        enter(this, definition, parts);
+        this.block(parts.body);
+        this.finishUnit(depth + 1);
+      });
+    }
+    this.deferred = [];
+  }
+
+  private methodsOf(definition: Class): Deferred[] {
+    const { branch, assumptions, frame } = this;
+    const instance = constructAlone(this, definition);
+    return definition.syntax.members.flatMap((member) => {
+      if (member.value?.kind === "damaged") this.evaluate(member.value);
+      const method =
+        member.role === "field" || member.role === "constructor"
+          ? undefined
+          : methodOf(instance, (each) => each === member);
+      return method ? { definition: method, branch, assumptions, frame } : [];
+    });
+  }
+
+  private isWorthFollowing(definition: Closure | Class): boolean {
+    const text = this.text.slice(definition.span.start, definition.span.end);
+    if (WORTH_FOLLOWING.test(text)) return true;
+    const { scope } = definition;
+    const self =
+      definition.kind === "function"
+        ? (definition.self ?? scope.lookup(this.isPython ? "self" : "this")?.state.value)
+        : undefined;
+    const isData = ({ kind }: Value) => kind === "list" || kind === "object";
+    for (const [name] of text.matchAll(IDENTIFIER)) {
+      const variable = scope.lookup(name);
+      const field = self?.kind === "instance" ? self.fields.get(name) : undefined;
+      const isChangeable = variable?.frame && !variable.constant && name !== "this";
+      if (isChangeable && (!this.isPython || /\b(global|nonlocal)\b/.test(text))) return true;
+      if ([variable, field].some((each) => each && candidatesOf(each.state.value).some(isData))) return true;
     }
     return false;
   }
 
-  private declare(pattern: Pattern, scope: Scope, constant: boolean, readyAt?: number): void {
-    for (const name of namesBoundBy(pattern)) {
-      if (scope.variables.has(name.name)) continue;
-      scope.variables.set(
-        name.name,
-        Object.assign(this.heap.variable(name, name, constant), readyAt !== undefined && { readyAt }),
-      );
-    }
-  }
-
-  /** For parameters and loop variables. Without a value, each name is opaque. */
-  private declareAndBind(pattern: Pattern, value: Value | undefined): void {
-    this.declare(pattern, this.scope, true);
-    const span = namesBoundBy(pattern)[0] ?? { start: 0, end: 0 };
-    bind(this, pattern, { value: value ?? opaque(span), span }, "initialize");
-  }
-
-  /** Returns true if the code after it is not reached. */
-  private block(body: Statement[]): boolean {
-    const outer = this.scope;
-    this.scope = new Scope(outer.unit, outer);
+  private statements(body: Statement[]): Ending {
+    for (const statement of body) this.hoist(statement);
+    for (const statement of body) if (isFunctionDeclaration(statement)) this.execute(statement);
+    let ending: Ending;
     for (const statement of body) {
-      if (statement.kind === "locals")
-        for (const { name, constant } of statement.names)
-          this.declare({ kind: "target", target: name }, this.scope.ofFunction, constant);
-      if (statement.kind !== "declare") continue;
+      // In a call, what comes after an exit changes nothing. It is read when the function is followed on its own.
+      if (ending && this.frame?.onReturn) break;
+      const ends = isFunctionDeclaration(statement) ? undefined : this.execute(statement);
+      ending ??= ends;
+    }
+    return ending;
+  }
+
+  private hoist(statement: Statement): void {
+    const { scope } = this;
+    if (statement.kind === "declare") {
       this.declare(
         statement.pattern,
-        statement.scope === "block" ? this.scope : this.scope.ofFunction,
+        statement.scope === "block" ? scope : scope.frame,
         statement.constant,
         statement.value?.end,
       );
+    } else if (statement.kind === "import" && !this.isPython) {
+      for (const { local } of statement.names) this.declare({ kind: "target", target: local }, scope, true);
+    } else if (statement.kind === "locals") {
+      for (const { name, constant: bindsOnce } of statement.names) {
+        if (scope.frame.variables.has(name.name)) continue;
+        this.declare({ kind: "target", target: name }, scope.frame, bindsOnce);
+        const variable = this.variable(name);
+        variable.bindsOnce = bindsOnce;
+        variable.state.value = { ...opaque(name), unbound: true };
+      }
     }
-    let ends = false;
-    for (const statement of body) ends = this.execute(statement) || ends;
-    this.scope = outer;
-    return ends;
   }
 
-  private execute(statement: Statement): boolean {
+  private execute(statement: Statement): Ending {
     switch (statement.kind) {
       case "declare": {
-        const span = statement.value ?? { start: 0, end: 0 };
-        const value: Value = statement.value
-          ? evaluate(this, statement.value)
-          : { kind: "constant", span, value: undefined };
+        const span = statement.value ?? statement;
+        const value = statement.value ? evaluate(this, statement.value) : constant(span, undefined);
         bind(this, statement.pattern, { value, span }, "initialize");
-        return false;
+        return undefined;
       }
       case "locals":
-        return false;
+        return undefined;
       case "import":
-        this.imports.push(statement.source);
-        return false;
+        return this.import(statement);
       case "expression":
         evaluate(this, statement.value);
-        return false;
+        return undefined;
       case "block":
-        return this.block(statement.body);
-      case "branch":
-        for (const { test } of statement.arms) if (test) evaluate(this, test);
-        this.either(
-          statement.arms.map(
-            ({ body }) =>
-              () =>
-                this.execute(body),
-          ),
-        );
-        return false;
+        return this.isPython && expectsFailure(statement) ? this.failing(statement) : this.block(statement.body);
+      case "branch": {
+        const arms = statement.arms.map(({ test, body }) => ({
+          test: test && evaluate(this, test),
+          run: () => this.execute(body),
+        }));
+        return choose(this, arms).ending;
+      }
       case "try":
-        this.attempts++;
-        for (const part of [statement.body, ...statement.handlers]) this.perhapsRun(part);
-        this.attempts--;
-        if (statement.otherwise) this.perhapsRun(statement.otherwise);
-        return statement.finalizer ? this.execute(statement.finalizer) : false;
+        return this.try(statement);
       case "attempt":
         this.attempts++;
-        this.perhapsRun(statement.body);
+        perhapsRun(this, () => this.execute(statement.body));
         this.attempts--;
-        return false;
+        return undefined;
       case "loop":
-        this.loop(statement);
-        return false;
+        return this.loop(statement);
       case "exit":
-        if (statement.value) this.handOver(evaluate(this, statement.value));
-        return statement.how === "return" || statement.how === "throw";
+        return this.exit(statement);
     }
   }
 
-  /** The caller may join a returned list to another. */
-  private handOver(value: Value): void {
-    markJoined(value);
-    this.heap.escape(value);
+  private import({ source, names }: StatementOf<"import">): undefined {
+    this.imports.push(source);
+    for (const { local, imported } of names) {
+      if (this.isPython) this.variable(local).importedAs = imported === undefined ? source : `${source}.${imported}`;
+      const isWanted = WORTH_IMPORTING.test(`${local.name} ${imported === "default" ? "" : (imported ?? "")}`);
+      const module = isWanted ? this.load(source, local) : undefined;
+      let value = module && imported !== undefined ? readMember(this, module, imported, local) : module;
+      // `from . import config` names a module.
+      if (isWanted && this.isPython && imported !== undefined && candidatesOf(value ?? opaque(local)).length === 0)
+        value = this.load(`${source}${source.endsWith(".") ? "" : "."}${imported}`, local) ?? value;
+      bind(
+        this,
+        { kind: "target", target: local },
+        { value: value ?? opaque(local), span: local },
+        this.isPython ? "assign" : "initialize",
+      );
+    }
   }
 
-  private perhapsRun(body: Statement): void {
-    this.either([() => this.execute(body), () => false]);
+  private failing({ body }: StatementOf<"block">): undefined {
+    const { assumptions } = this;
+    this.assumptions = { ...assumptions, inTest: true };
+    perhapsRun(this, () => this.block(body));
+    this.assumptions = assumptions;
   }
 
-  private loop(loop: Extract<Statement, { kind: "loop" }>): void {
-    const { each } = loop;
+  private exit({ how, value: written }: StatementOf<"exit">): Ending {
+    const value = written && evaluate(this, written);
+    if (how === "return" && this.frame?.onReturn) {
+      this.frame.onReturn(value);
+    } else if (value) {
+      // The caller may join a returned list to another.
+      markJoined(value);
+      this.heap.handOver(value);
+    }
+    return how === "return" || how === "throw" ? how : "jump";
+  }
+
+  /** A handler starts from any point of the body. */
+  private try({ body, handlers, otherwise, finalizer }: StatementOf<"try">): Ending {
+    const { heap, assumptions } = this;
+    const began = ++heap.clock;
+    let partly = new Map() as ReturnType<Heap["capture"]>;
+    const attempt = (): Ending => {
+      this.attempts++;
+      const ending = this.execute(body);
+      this.attempts--;
+      partly = heap.capture(began);
+      return ending ?? (otherwise && this.execute(otherwise));
+    };
+    const recover = (handler: Statement) => (): Ending => {
+      heap.join([partly, new Map()]);
+      return this.execute(handler);
+    };
+    const succeeds = { ...opaque(body), usual: constant(body, true) };
+    const arms = [
+      { test: succeeds, run: attempt },
+      ...handlers.map((handler) => ({ test: opaque(handler), run: recover(handler) })),
+    ];
+    const ending = handlers.length > 0 ? choose(this, arms).ending : this.execute(body);
+    this.assumptions = assumptions;
+    return (finalizer && this.execute(finalizer)) ?? ending;
+  }
+
+  private loop(loop: StatementOf<"loop">): undefined {
+    const { each, test, update, body, otherwise } = loop;
     const outer = this.scope;
     const iterated = each && evaluate(this, each.of);
-    this.scope = new Scope(outer.unit, outer);
+    if (each?.declares) this.scope = new Scope(outer);
     this.heap.epoch++;
     this.heap.inLoop(loop, () => {
       if (each && iterated) {
         markJoined(iterated);
-        const value = readMember(this.heap, iterated, undefined, each.of);
-        if (each.declares) this.declareAndBind(each.pattern, value);
-        else bind(this, each.pattern, { value, span: each.of }, "assign");
+        if (each.declares) this.declare(each.pattern);
+        bind(
+          this,
+          each.pattern,
+          { value: itemOf(this, iterated, each.of), span: each.of },
+          each.declares ? "initialize" : "assign",
+        );
       }
-      for (const part of [loop.test, loop.update]) if (part) evaluate(this, part);
-      this.perhapsRun(loop.body);
+      for (const part of [test, update]) if (part) evaluate(this, part);
+      perhapsRun(this, () => this.execute(body));
     });
-    if (loop.otherwise) this.perhapsRun(loop.otherwise);
     this.scope = outer;
+    if (otherwise) perhapsRun(this, () => this.execute(otherwise));
   }
+}
+
+/** JavaScript can call it before the place where it is written. */
+function isFunctionDeclaration(statement: Statement): boolean {
+  return (
+    statement.kind === "declare" && statement.value?.kind === "function" && statement.value.start === statement.start
+  );
+}
+
+/** `with pytest.raises(…):` */
+function expectsFailure({ body: [first, second] }: StatementOf<"block">): boolean {
+  const opened = first?.kind === "expression" && second?.kind === "block" ? first.value : undefined;
+  const call = opened?.kind === "assign" ? opened.value : opened;
+  return call?.kind === "call" && TEST_ONLY.test(dottedPath(call.callee));
 }

@@ -16,14 +16,19 @@ import {
 import { candidatesOf, contentsOf, gap, oneOf, opaque, overridable, perhaps } from "./values";
 
 type Site = Cell["site"];
-type States = Map<Cell, Cell["state"]>;
+export type States = Map<Cell, Cell["state"]>;
 
 /** What a first pass over the file learns about code that runs out of text order. */
 export interface Lessons {
   /** Cells changed by a function other than the one that creates them. */
   byOtherFunctions: Map<Site, Change>;
   byLoops: Map<object, Map<Site, Change>>;
+  /** How many of these were learned too late for the pass that learned them. */
+  count: number;
 }
+
+/** A helper makes a cell for each call. Older ones than this many are taken to be out of use. */
+const MOST_CELLS_PER_SITE = 16;
 
 export class Heap {
   /** Goes up whenever code that we cannot see may have run. */
@@ -35,21 +40,30 @@ export class Heap {
   unit: object = {};
   /** Called before the content of a list or an object is forgotten. */
   beforeForgetting: (cell: ListCell | ObjectCell) => void = () => undefined;
+  private stepsLeft: number;
   private damagedAt = 0;
   private allocated: (ListCell | ObjectCell)[] = [];
-  private readonly bySite = new Map<Site, Cell>();
+  private readonly bySite = new Map<Site, Cell[]>();
   private readonly layers: { began: number; saved: States }[] = [];
   private loops: { began: number; changes: Map<Site, Change> }[] = [];
 
   constructor(
     private readonly lessons: Lessons,
-    private stepsLeft: number,
-  ) {}
+    private readonly steps: number,
+  ) {
+    this.stepsLeft = steps;
+  }
 
   /** A few lines can double a list again and again. */
   spend(steps: number): void {
     this.stepsLeft -= steps;
     if (this.stepsLeft < 0) throw new LimitError(t("Its lists and objects grow too large to follow."));
+  }
+
+  /** Runs code on a heap that is kept for longer than one analysis, with all its steps to spend. */
+  afresh<T>(run: () => T): T {
+    this.stepsLeft = this.steps;
+    return run();
   }
 
   list(site: Site, span: Span, items: Slot[]): ListCell {
@@ -119,7 +133,7 @@ export class Heap {
   change<C extends Cell>(cell: C, change: Change): C["state"] {
     this.read(cell);
     this.learn(cell, change);
-    if (cell.kind === "list") cell.history.changedAt = ++this.clock;
+    this.stamp(cell);
     return Object.assign(this.own(cell), { epoch: this.epoch, writer: this.unit, version: { observed: false } });
   }
 
@@ -127,13 +141,31 @@ export class Heap {
     Object.assign(this.own(variable), { value, epoch: this.epoch });
   }
 
+  /** From here on the field holds this value for every function that reads it, unless unseen code may set it. */
+  settle(field: Variable, value: Value, escaped: boolean): void {
+    Object.assign(this.own(field), { value, epoch: this.epoch, writer: undefined, escaped });
+  }
+
+  /** Code that we cannot see may add to the list whenever it runs. */
+  share(list: ListCell): void {
+    list.history.escapes = true;
+    if (!this.lessons.byOtherFunctions.has(list.site)) this.lessons.byOtherFunctions.set(list.site, "append");
+  }
+
+  /** A function that is followed on its own returns the value. What outlives the call is now in the caller's hands too. */
+  handOver(value: Value): void {
+    for (const cell of contentsOf(value)) {
+      if (cell.kind === "list" && cell.unit !== this.unit) this.learn(cell, "append");
+      else if (cell.kind === "list" || (cell.kind === "object" && cell.unit === this.unit)) this.escape(cell);
+    }
+  }
+
   /** The cell changes in a way that we do not follow. */
   disturb(cell: Cell, change: Change): void {
     this.learn(cell, change);
     this.blur(cell, change);
-    if (cell.kind !== "list") return;
-    cell.history.changedAt = ++this.clock;
-    if (change === "rewrite") cell.history.rearranged = true;
+    this.stamp(cell);
+    if (cell.kind === "list" && change === "rewrite") cell.history.rearranged = true;
   }
 
   /** Code that we cannot see gets hold of the value, and of everything in it. */
@@ -147,6 +179,7 @@ export class Heap {
         const slots = "items" in state ? state.items : [...state.slots.values()];
         this.learn(cell, "escape");
         if (cell.kind === "list") cell.history.escapes = true;
+        else if (cell.followed === "passed") cell.followed = undefined;
         if (wasEscaped && state.version.observed) continue;
         this.read(cell);
         this.blur(cell, "escape");
@@ -171,23 +204,30 @@ export class Heap {
     return left;
   }
 
-  /** Continues from any one of the outcomes of `isolated`. */
-  join(outcomes: States[]): void {
+  /** The states of all that has changed since a time, and of the value, for a join with how it goes on. */
+  capture(since: number, value?: Value): States {
+    const cells = this.layers.flatMap(({ began, saved }) => (began > since ? [...saved.keys()] : []));
+    for (const cell of value ? candidatesOf(value) : [])
+      if (cell.kind === "list" || cell.kind === "object") cells.push(cell);
+    return new Map(cells.map((cell) => [cell, this.copyOf(cell.state)]));
+  }
+
+  /** Continues from any one of the outcomes of `isolated`: from `usual`, if all defaults hold. */
+  join(outcomes: States[], usual?: States): void {
+    if (outcomes.every(({ size }) => size === 0)) return;
     for (const cell of new Set(outcomes.flatMap((outcome) => [...outcome.keys()]))) {
       this.spend(outcomes.length);
       const states = [...new Set(outcomes.map((outcome) => outcome.get(cell) ?? cell.state))];
       const [only] = states;
+      const usualState = usual && (usual.get(cell) ?? cell.state);
       this.save(cell);
-      cell.state = states.length === 1 && only ? only : this.joinStates(cell, states);
+      cell.state = states.length === 1 && only ? only : this.joinStates(cell, states, usualState);
     }
   }
 
   inLoop(loop: object, run: () => void): void {
     const changes = this.lessons.byLoops.get(loop) ?? new Map<Site, Change>();
-    for (const [site, change] of changes) {
-      const cell = this.bySite.get(site);
-      if (cell) this.blur(cell, change);
-    }
+    for (const [site, change] of changes) for (const cell of this.bySite.get(site) ?? []) this.blur(cell, change);
     this.loops.push({ began: ++this.clock, changes });
     run();
     this.loops.pop();
@@ -206,15 +246,23 @@ export class Heap {
   }
 
   private register<C extends Cell>(cell: C): C {
-    this.bySite.set(cell.site, cell);
+    const siblings = this.bySite.get(cell.site);
+    if (!siblings) this.bySite.set(cell.site, [cell]);
+    else if (siblings.push(cell) > MOST_CELLS_PER_SITE) siblings.shift();
     if (cell.kind !== "variable") this.allocated.push(cell);
     return cell;
+  }
+
+  private stamp(cell: Cell): void {
+    if (cell.kind !== "variable") (cell.kind === "list" ? cell.history : cell).changedAt = ++this.clock;
   }
 
   private learn(cell: Cell, change: Change): void {
     const note = (changes: Map<Site, Change>) => {
       const known = changes.get(cell.site);
-      if (!known || CHANGES.indexOf(change) > CHANGES.indexOf(known)) changes.set(cell.site, change);
+      if (known && CHANGES.indexOf(change) <= CHANGES.indexOf(known)) return;
+      changes.set(cell.site, change);
+      this.lessons.count++;
     };
     if (cell.unit !== this.unit) note(this.lessons.byOtherFunctions);
     for (const loop of this.loops) if (cell.born < loop.began) note(loop.changes);
@@ -229,15 +277,15 @@ export class Heap {
   }
 
   private own<C extends Cell>(cell: C): C["state"] {
-    if (!this.save(cell)) return cell.state;
-    const { state } = cell;
-    this.spend("items" in state ? state.items.length : "slots" in state ? state.slots.size : 1);
-    cell.state = {
-      ...state,
-      ...("items" in state && { items: [...state.items] }),
-      ...("slots" in state && { slots: new Map(state.slots) }),
-    };
+    if (this.save(cell)) cell.state = this.copyOf(cell.state);
     return cell.state;
+  }
+
+  private copyOf(state: Cell["state"]): Cell["state"] {
+    if ("value" in state) return { ...state };
+    // Copying a list is far cheaper than any other step on its items.
+    this.spend("items" in state ? state.items.length >> 4 : state.slots.size);
+    return "items" in state ? { ...state, items: [...state.items] } : { ...state, slots: new Map(state.slots) };
   }
 
   private blur(cell: Cell, change: Change): void {
@@ -256,7 +304,7 @@ export class Heap {
     }
   }
 
-  private joinStates(cell: Cell, states: Cell["state"][]): Cell["state"] {
+  private joinStates(cell: Cell, states: Cell["state"][], usual?: Cell["state"]): Cell["state"] {
     const sameContent = states.every(({ version }) => version === cell.state.version);
     const common: CellState = {
       epoch: Math.min(...states.map(({ epoch }) => epoch)),
@@ -265,11 +313,15 @@ export class Heap {
       version: sameContent ? cell.state.version : { observed: false },
     };
     if (cell.kind === "variable") {
-      const values = (states as Variable["state"][]).map(({ value }) => value) as [Value, ...Value[]];
+      const values = (states as Variable["state"][]).map(({ value }) => value);
       this.spend(values.reduce((sum, value) => sum + candidatesOf(value).length, 0));
-      return { ...common, value: oneOf(cell.span, values) };
+      return { ...common, value: oneOf(cell.span, values, usual && "value" in usual ? usual.value : undefined) };
     }
-    if (cell.kind === "object") return { ...common, ...joinObjects(cell, states as ObjectCell["state"][]) };
+    if (cell.kind === "object")
+      return {
+        ...common,
+        ...joinObjects(cell, states as ObjectCell["state"][], usual && "slots" in usual ? usual : undefined),
+      };
     if (!sameContent) cell.history.changedAt = ++this.clock;
     return {
       ...common,
@@ -288,7 +340,11 @@ function joinItems(cell: ListCell, [first = [], ...others]: Slot[][]): Slot[] {
   return shared.at(-1)?.gap ? shared : [...shared, gap(cell.span)];
 }
 
-function joinObjects(cell: ObjectCell, states: ObjectCell["state"][]): Omit<ObjectCell["state"], keyof CellState> {
+function joinObjects(
+  cell: ObjectCell,
+  states: ObjectCell["state"][],
+  usual?: ObjectCell["state"],
+): Omit<ObjectCell["state"], keyof CellState> {
   const slots = new Map<string, Slot>();
   for (const key of new Set(states.flatMap((state) => [...state.slots.keys()]))) {
     const present = states.flatMap((state) => state.slots.get(key) ?? []);
@@ -304,6 +360,7 @@ function joinObjects(cell: ObjectCell, states: ObjectCell["state"][]): Omit<Obje
             value: perhaps(
               first.span,
               present.map(({ value }) => value),
+              usual?.slots.get(key)?.value,
             ),
           },
     );

@@ -1,5 +1,7 @@
 /** Reading, writing and spreading the members of a value. */
 import type { Span } from "../origin";
+import { readField, staticsOf, writeField } from "./classes";
+import type { Flow } from "./flow";
 import type { Heap } from "./heap";
 import {
   type ListCell,
@@ -7,25 +9,54 @@ import {
   type Opaque,
   type Slot,
   type Value,
+  absent,
   candidatesOf,
   contentsOf,
   gap,
+  keyOf,
   opaque,
   overridable,
   perhaps,
+  usualOf,
 } from "./values";
 
 /** `key` is undefined where it is not known. */
-export function readMember(heap: Heap, object: Value, key: string | undefined, span: Span): Value {
-  if (object.kind === "constant") return opaque(span);
-  if (object.kind === "opaque") return readOpaqueMember(heap, object, key, span);
-  if (object.kind === "object") {
-    const { slots } = heap.read(object);
-    return key === undefined ? anyOf(heap, span, [...slots.values()]) : (taken(slots.get(key)) ?? opaque(span));
+export function readMember(flow: Flow, object: Value, key: string | undefined, span: Span): Value {
+  const { heap } = flow;
+  switch (object.kind) {
+    case "opaque":
+      return readOpaqueMember(flow, object, key, span);
+    case "object": {
+      const { slots, unknownKeys } = heap.read(object);
+      if (key === undefined) return anyOf(heap, span, [...slots.values()]);
+      return taken(slots.get(key)) ?? (unknownKeys ? opaque(span) : absent(span));
+    }
+    case "list": {
+      const { items } = heap.read(object);
+      if (key !== undefined && !/^-?\d+$/.test(key)) return opaque(span);
+      return taken(items[knownIndex(flow, items, key)]) ?? anyOf(heap, span, items);
+    }
+    case "instance":
+    case "class":
+      return key === undefined
+        ? opaque(span)
+        : readField(flow, object.kind === "class" ? staticsOf(flow, object) : object, key, span);
+    case "client":
+      return object;
+    case "imported":
+      return (key === undefined ? undefined : object.member(key)) ?? opaque(span);
+    default:
+      return opaque(span);
   }
-  const { items } = heap.read(object);
-  if (key !== undefined && !/^\d+$/.test(key)) return opaque(span);
-  return taken(items[knownIndex(items, key)]) ?? anyOf(heap, span, items);
+}
+
+/** With a key that is only a default, as in `PROVIDERS[name]`, its member is the default too. */
+export function readAt(flow: Flow, object: Value, key: Value, span: Span): Value {
+  const member = readMember(flow, object, keyOf(key), span);
+  const usualKey = key.kind === "opaque" ? keyOf(key.usual) : undefined;
+  if (usualKey === undefined || object.kind === "client") return member;
+  const usual = readMember(flow, object, usualKey, span);
+  return perhaps(span, [usual, member], usual);
 }
 
 function taken(slot: Slot | undefined): Value | undefined {
@@ -33,7 +64,7 @@ function taken(slot: Slot | undefined): Value | undefined {
   return slot?.value;
 }
 
-function anyOf(heap: Heap, span: Span, slots: Slot[]): Opaque {
+export function anyOf(heap: Heap, span: Span, slots: Slot[]): Opaque {
   heap.spend(slots.length);
   return perhaps(
     span,
@@ -41,10 +72,12 @@ function anyOf(heap: Heap, span: Span, slots: Slot[]): Opaque {
   );
 }
 
-/** -1 unless the key is a position with no gap up to it. */
-function knownIndex(items: Slot[], key: string | undefined): number {
-  const index = Number(key);
-  return index < items.length && !items.some((slot, position) => position <= index && slot.gap) ? index : -1;
+/** -1 unless the key is a position with no gap between it and the end that it counts from. */
+export function knownIndex({ isPython }: Flow, items: Slot[], key: string | undefined): number {
+  const position = Number(key);
+  const index = position < 0 && isPython ? items.length + position : position;
+  if (!(index >= 0 && index < items.length)) return -1;
+  return (position < 0 ? items.slice(index) : items.slice(0, index + 1)).some((slot) => slot.gap) ? -1 : index;
 }
 
 function membersOf(heap: Heap, object: Opaque): Map<string, Value> {
@@ -52,30 +85,32 @@ function membersOf(heap: Heap, object: Opaque): Map<string, Value> {
   return object.members.values;
 }
 
-function readOpaqueMember(heap: Heap, object: Opaque, key: string | undefined, span: Span): Value {
+function readOpaqueMember(flow: Flow, object: Opaque, key: string | undefined, span: Span): Value {
+  const { heap } = flow;
   const known = key === undefined ? undefined : membersOf(heap, object).get(key);
   if (known) return known;
   heap.spend(object.candidates.length);
 
-  const member = perhaps(
-    span,
-    contentsOf(object).map((candidate) => readMember(heap, candidate, key, span)),
-  );
-  member.clientUrl ??= object.clientUrl;
+  const holders = contentsOf(object);
+  const values = holders.map((candidate) => readMember(flow, candidate, key, span));
+  const member = perhaps(span, values, object.usual && values[holders.indexOf(object.usual)]);
   if (key !== undefined) membersOf(heap, object).set(key, member);
   return member;
 }
 
 /** Without a slot, the member is deleted. */
-export function writeMember(heap: Heap, object: Value, key: string | undefined, slot: Slot | undefined): void {
+export function writeMember(flow: Flow, object: Value, key: string | undefined, slot: Slot | undefined): void {
+  const { heap } = flow;
   if (object.kind === "object" && key !== undefined) {
     const { slots } = heap.change(object, "rewrite");
     if (slot) slots.set(key, { ...slot, overrides: slots.get(key) });
     else slots.delete(key);
     return;
   }
+  if (object.kind === "instance" && key !== undefined)
+    return writeField(flow, object, key, slot ?? { value: opaque(object.span), span: object.span });
   if (object.kind === "list" && slot) {
-    const index = knownIndex(heap.read(object).items, key);
+    const index = knownIndex(flow, heap.read(object).items, key);
     if (index >= 0) {
       object.history.rearranged = true;
       heap.change(object, "rewrite").items[index] = { value: slot.value, span: slot.span };
@@ -90,6 +125,8 @@ export function writeMember(heap: Heap, object: Value, key: string | undefined, 
       if (current) slots.set(key, overridable(current));
     } else if (candidate.kind === "object" || candidate.kind === "list") {
       heap.disturb(candidate, "rewrite");
+    } else if (candidate.kind === "instance") {
+      for (const [name, field] of candidate.fields) if (name === (key ?? name)) heap.disturb(field, "rewrite");
     }
   }
   if (object.kind !== "opaque") return;
@@ -104,15 +141,34 @@ export function writeMember(heap: Heap, object: Value, key: string | undefined, 
 export function spreadItems(heap: Heap, spread: Slot, sources: Set<ListCell>): Slot[] {
   const { value, entry, span } = spread;
   for (const list of markJoined(value)) sources.add(list);
-  if (value.kind !== "list") return [{ ...gap(span), entry }];
+  if (value.kind !== "list") return [{ value: perhaps(span, itemsIn(heap, value)), span, gap: true, entry }];
   const { items } = heap.read(value);
   heap.spend(items.length);
   return items.map((slot, index) => {
     const [isFirst, isLast] = [index === 0, index === items.length - 1];
-    return isFirst || isLast || slot.opens || slot.closes
-      ? { ...slot, opens: isFirst ? entry : slot.opens, closes: isLast ? entry : slot.closes }
-      : slot;
+    if (!isFirst && !isLast && !slot.opens && !slot.closes && !value.remote) return slot;
+    return {
+      ...slot,
+      span: value.remote ? span : slot.span,
+      opens: isFirst ? entry : slot.opens,
+      closes: isLast ? entry : slot.closes,
+    };
   });
+}
+
+/** The lists and objects in every list that the value may be. */
+function itemsIn(heap: Heap, value: Value): Value[] {
+  const items = contentsOf(value).flatMap((list) => (list.kind === "list" ? list.state.items : []));
+  heap.spend(items.length);
+  return items.map((slot) => slot.value).filter(({ kind }) => kind !== "constant");
+}
+
+/** A list of unknown length, whose items may be these. */
+export function listOfSome(heap: Heap, span: Span, values: Value[]): Opaque {
+  const list = opaque(span);
+  const held = values.filter((value) => candidatesOf(value).some(({ kind }) => kind === "object" || kind === "list"));
+  if (held.length > 0) list.tail = heap.list(span, span, [{ ...gap(span), value: perhaps(span, held) }]);
+  return list;
 }
 
 export function markJoined(value: Value): ListCell[] {
@@ -121,28 +177,46 @@ export function markJoined(value: Value): ListCell[] {
   return lists;
 }
 
-type Members = Pick<ObjectCell["state"], "slots" | "unknownKeys">;
+export function nameList(value: Value, name: string | undefined): void {
+  if (name !== "messages") return;
+  for (const candidate of value.kind === "opaque" && !value.exhaustive ? [] : candidatesOf(value)) {
+    if (candidate.kind === "list") candidate.history.namedMessages = true;
+  }
+}
 
-export function spreadMembers(heap: Heap, into: Members, value: Value, span: Span): void {
+export type Members = Pick<ObjectCell["state"], "slots" | "unknownKeys">;
+
+/** Unless it `replaces`, it only adds keys: Python raises on a keyword argument that is given twice. */
+export function spreadMembers(heap: Heap, into: Members, value: Value, span: Span, replaces = true): void {
   if (value.kind === "constant") return;
-  const objects = candidatesOf(value).flatMap((candidate) =>
-    candidate.kind === "object" ? [heap.read(candidate)] : [],
-  );
+  const objects = candidatesOf(value).filter((candidate) => candidate.kind === "object");
   const isExhaustive = value.kind === "object" || (value.kind === "opaque" && value.exhaustive === true);
-  if (!isExhaustive || objects.some((object) => object.unknownKeys)) addUnknownKeys(into, span);
+  if (!isExhaustive || objects.some((object) => heap.read(object).unknownKeys)) {
+    if (replaces) addUnknownKeys(into, span, !(value.kind === "opaque" && value.given));
+    else into.unknownKeys = span;
+  }
+  const usual = usualOf(value);
+  const before = value.kind === "object" ? into.slots : new Map(into.slots);
   for (const object of objects) {
-    heap.spend(object.slots.size);
-    for (const [key, slot] of object.slots) {
+    const { slots } = heap.read(object);
+    heap.spend(slots.size);
+    object.followed = "used";
+    for (const [key, slot] of slots) {
       const earlier = into.slots.get(key);
+      if (!replaces && before.has(key) && value.kind !== "object") continue;
+      const usualSlot =
+        (usual?.kind === "object" ? usual.state.slots.get(key) : undefined) ?? (usual && before.get(key));
       const added =
-        value.kind === "object" ? slot.value : perhaps(slot.span, earlier ? [earlier.value, slot.value] : [slot.value]);
-      into.slots.set(key, { ...slot, value: added, overrides: earlier });
+        value.kind === "object"
+          ? slot.value
+          : perhaps(slot.span, earlier ? [earlier.value, slot.value] : [slot.value], usualSlot?.value);
+      into.slots.set(key, { ...slot, span: object.remote ? span : slot.span, value: added, overrides: earlier });
     }
   }
 }
 
 /** Unknown keys may replace every value that is already there. */
-export function addUnknownKeys(into: Members, span: Span): void {
-  for (const [key, slot] of into.slots) into.slots.set(key, overridable(slot));
+export function addUnknownKeys(into: Members, span: Span, keepsDefaults = false): void {
+  for (const [key, slot] of into.slots) into.slots.set(key, overridable(slot, keepsDefaults));
   into.unknownKeys = span;
 }

@@ -123,6 +123,8 @@ export abstract class Lowering {
         return [gapAt(start, end)];
       const spread = type === "spread_element" || type === "list_splat";
       const item = { start, end, spread, value: this.expression(spread ? partsOf(part)[0] : part, part) };
+      // Beside an error, a string may be a piece of the object that it broke out of.
+      if (hasError && item.value.kind === "literal") return [gapAt(start, end)];
       return hasError && (part.hasError || part.isMissing) ? [item, gapAt(end)] : [item];
     });
     return mayGoOn || hasOwnError(node) ? [...items, gapAt(node.endIndex)] : items;

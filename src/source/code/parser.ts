@@ -10,9 +10,10 @@ export class CodeParser {
     readonly language: CodeLanguage,
   ) {}
 
-  /** The tree is valid until the next call. */
+  /** The tree is valid until another text is parsed. */
   parse(text: string): Tree {
     const { last } = this;
+    if (last?.text === text) return last.tree;
     const edit = last && smallEditBetween(last.text, text);
     if (edit) last.tree.edit(edit);
     const tree = this.parser.parse(text, edit ? last.tree : null);

@@ -4,26 +4,44 @@ import type { Surroundings } from "../../lint/target";
 import { MAX_NESTING } from "../limits";
 import type { Span } from "../origin";
 import type { ReadImport, Reading, SyntaxFault } from "../reading";
-import { evaluateProgram } from "./evaluate";
-import { lowerProgram as lowerJavaScript } from "./javascript/statements";
+import { clientSitesOf } from "./clients";
+import { type Program, evaluateProgram } from "./evaluate";
+import { importer } from "./imports";
+import { lowerFile } from "./lower";
 import { spanOf } from "./nodes";
 import type { CodeParser } from "./parser";
-import { lowerProgram as lowerPython } from "./python/statements";
-import { requestsOf } from "./requests";
+import { refusedKeywords } from "./python/refused-keywords";
+import { judge } from "./requests";
 
 export function readCode(text: string, parser: CodeParser, around: Surroundings, readImport?: ReadImport): Reading {
-  const root = parser.parse(text).rootNode;
-  void readImport;
-  const program = parser.language === "python" ? lowerPython(root, text) : lowerJavaScript(root, text);
-  const requests = requestsOf(evaluateProgram(program, text), text, around);
-  let comments: Span[] | undefined;
+  const program = lowerFile(text, parser);
+  const evaluation = evaluateProgram({ ...program, load: readImport && importer(readImport) });
+  const { requests, sends } = judge(evaluation, around);
+  let found: Span[] | undefined;
   // Only a fix needs them, and by then the parser may have moved on to another text.
-  const findComments = () =>
-    parser
+  const comments = () =>
+    (found ??= parser
       .parse(text)
       .rootNode.descendantsOfType("comment")
-      .flatMap((node) => (node ? [spanOf(node)] : []));
-  return { requests, syntaxFaults: syntaxFaultsIn(root, 0), comments: () => (comments ??= findComments()) };
+      .flatMap((node) => (node ? [spanOf(node)] : [])));
+  const findings = refusedKeywords(evaluation, sends, comments);
+  const syntaxFaults = syntaxFaultsIn(parser.parse(text).rootNode, 0);
+  return {
+    requests,
+    findings,
+    syntaxFaults,
+    comments,
+    importOffset: importOffsetIn(program),
+    clients: () => clientSitesOf(evaluation),
+  };
+}
+
+/** Before the first statement that is neither the docstring nor an import from `__future__`, which lowers to nothing. */
+function importOffsetIn({ body, text, isPython }: Program): number | undefined {
+  const first = body.find(
+    (each) => each.kind !== "locals" && !(each.kind === "expression" && each.value.kind === "literal"),
+  );
+  return isPython && first && (first.start === 0 || text[first.start - 1] === "\n") ? first.start : undefined;
 }
 
 function syntaxFaultsIn(node: Node, depth: number): SyntaxFault[] {

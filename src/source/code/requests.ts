@@ -1,23 +1,28 @@
 /** From the sightings in a file to the requests that the rules judge, each with its target and extent. */
+import { t } from "@vscode/l10n";
 import { hostOf, isMoonshotUrl } from "../../api/endpoints";
-import { type Data, isList } from "../../lint/data";
+import { type Data, type DataObject, UNKNOWN_KEYS, isList, isObject } from "../../lint/data";
 import type { Extent } from "../../lint/rule";
-import { type Surroundings, type Target, resolveTarget } from "../../lint/target";
+import { type Surroundings, type Target, expectsReasoning, resolveTarget } from "../../lint/target";
 import { type Discovery, discover, opensConversation, otherVendorIn } from "../discover";
-import { contains, originAt } from "../origin";
+import { type Span, contains, originAt } from "../origin";
 import type { SourceRequest } from "../reading";
 import type { Evaluation } from "./evaluate";
+import type { Send } from "./sends";
 import type { Sighting } from "./snapshot";
 import type { ListCell } from "./values";
 
 /** Their lists can look exactly like ours. Other SDKs are told by their shapes. */
-const FOREIGN_PACKAGES = /^(@langchain\/|@huggingface\/transformers|(ollama|langchain|groq-sdk|cohere-ai)($|\/))/;
+const FOREIGN_PACKAGES =
+  /^(@langchain\/|@huggingface\/transformers|(ollama|langchain\w*|groq(-sdk)?|cohere(-ai)?|transformers|dashscope|mistralai|llama_cpp)($|[/.]))/;
 
 interface Candidate {
   sighting: Sighting;
   found: Discovery;
   /** The evidence that it has of its own, strongest first. */
   standing: (typeof STANDINGS)[number];
+  /** The code goes on to change it or to send it, and its settings are judged there. */
+  isDraft: boolean;
   messages?: ListCell;
   lists: ListCell[];
 }
@@ -26,39 +31,67 @@ type Uses = Map<ListCell, { standing: Candidate["standing"]; target: Target }>;
 
 const STANDINGS = ["sent", "names its model", "bare"] as const;
 
-export function requestsOf(evaluation: Evaluation, text: string, around: Surroundings): SourceRequest[] {
+export interface JudgedSend {
+  call: Span;
+  target: Target;
+  expectsReasoning: boolean;
+  send: Send;
+  source?: SourceRequest;
+}
+
+export interface Judgement {
+  requests: SourceRequest[];
+  /** Every call that sends to a model, whether or not its body is known. */
+  sends: JudgedSend[];
+  /** The target of a send that we did not recognise. */
+  fileTarget: () => Target;
+}
+
+export function judge(evaluation: Evaluation, around: Surroundings): Judgement {
   const candidates = candidatesIn(evaluation).sort(
     (a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing),
   );
-  if (candidates.length === 0) return [];
-  const [onlyClientUrl, otherClientUrl] = evaluation.clientUrls;
+  const { clientUrls, sends } = evaluation.traffic;
+  const onlyClientUrl = clientUrls.size === 1 ? [...clientUrls][0] : undefined;
+  const aroundSend = ({ url, via, isTraced, isChat, foreignClient }: Send): Surroundings => ({
+    ...around,
+    // A client that we could not trace is the file's only one.
+    url: url ?? (via === "http" || isTraced ? undefined : onlyClientUrl),
+    sentAsChat: isChat,
+    foreignClient,
+  });
   const surroundingsOf = ({ sighting, found, standing }: Candidate): Surroundings => {
-    const sent = standing === "sent" ? sighting.sent : undefined;
-    // A client that we could not trace, such as this.client, is the file's only one.
-    const isOurClient = sent?.bySdk || (standing === "names its model" && !isMoonshotUrl(onlyClientUrl ?? ""));
-    const url =
-      sent?.url ?? found.around.url ?? (isOurClient && otherClientUrl === undefined ? onlyClientUrl : undefined);
-    const sentAsChat = sent && (sent.bySdk || /\/chat\/completions/.test(sent.url ?? ""));
-    return { ...around, ...found.around, url, sentAsChat, foreignClient: sent?.foreignClient };
+    if (standing === "sent" && sighting.sent) return { ...aroundSend(sighting.sent), models: found.around.models };
+    const isElsewhere = standing === "names its model" && !isMoonshotUrl(onlyClientUrl ?? "");
+    const url = found.around.url ?? (isElsewhere ? onlyClientUrl : undefined);
+    return { ...around, ...found.around, url, foreignClient: sighting.foreignClient };
   };
   const ownTargets = candidates
     .filter(({ standing }) => standing !== "bare")
     .map((each) => resolveTarget(each.found.request, { ...surroundingsOf(each), defaultModel: undefined }));
-  const foreignFile = otherVendorOf(evaluation, text, candidates, ownTargets);
+  let vendor: { name: string | undefined } | undefined;
+  const otherVendor = () => (vendor ??= { name: otherVendorOf(evaluation, candidates, ownTargets) }).name;
+  const targetOf = ({ inTest }: Sighting, request: DataObject, surroundings: Surroundings): Target => {
+    if (inTest) return { kind: "foreign", reason: t("A test expects it to fail, or only compares with it.") };
+    const target = resolveTarget(request, { ...surroundings, defaultModel: undefined });
+    return target.kind === "unknown" ? resolveTarget(request, { ...surroundings, foreignFile: otherVendor() }) : target;
+  };
 
   const uses: Uses = new Map();
-  return candidates.flatMap((candidate): SourceRequest[] => {
-    const { sighting, found, standing, lists } = candidate;
+  const bySighting = new Map<Sighting, SourceRequest>();
+  const requests = candidates.flatMap((candidate): SourceRequest[] => {
+    const { sighting, found, standing, lists, isDraft } = candidate;
     // A list that goes into a request is judged as part of that request at every other moment too.
     const inherited = lists.map((list) => uses.get(list)).find((use) => use && use.standing !== standing)?.target;
     const target =
-      inherited && !hasOwnModel(candidate, inherited)
+      inherited && !sighting.inTest && !hasOwnModel(candidate, inherited)
         ? inherited
-        : resolveTarget(found.request, { ...surroundingsOf(candidate), foreignFile });
+        : targetOf(sighting, found.request, surroundingsOf(candidate));
     if (standing !== "bare") noteUse(uses, candidate, target);
     const source: SourceRequest = {
-      request: found.request,
+      request: isDraft ? listsOf(found.request) : found.request,
       body: found.body,
+      omitted: sighting.omitted,
       target,
       extent: extentOf(candidate),
       span() {
@@ -69,10 +102,26 @@ export function requestsOf(evaluation: Evaluation, text: string, around: Surroun
       },
       origin: (path) => originAt(sighting.origin, found.fromRoot(path)),
     };
+    if (standing === "sent") bySighting.set(sighting, source);
     // A list that only goes out through map or filter may be put right on the way. A filter still keeps its tools as they are.
     const derived = isList(found.value) && !inherited ? lists[0]?.history.derived : undefined;
     return derived === "mapped" ? [] : derived === "filtered" ? eachToolAlone(source) : [source];
   });
+
+  const judged = sends.flatMap((send): JudgedSend[] => {
+    const { call, sighting } = send;
+    const source = bySighting.get(sighting);
+    if (!source && send.via === "http" && !send.isChat) return [];
+    const request = source?.request ?? (isObject(sighting.data) ? sighting.data : { [UNKNOWN_KEYS]: "" });
+    const target = source?.target ?? targetOf(sighting, request, aroundSend(send));
+    return [{ call, target, expectsReasoning: expectsReasoning(request, target), send, source }];
+  });
+  const fileTarget = () => resolveTarget({}, { ...around, url: onlyClientUrl, foreignFile: otherVendor() });
+  return { requests, sends: judged, fileTarget };
+}
+
+function listsOf({ messages, tools }: DataObject): DataObject {
+  return { ...(messages !== undefined && { messages }), ...(tools !== undefined && { tools }), [UNKNOWN_KEYS]: "" };
 }
 
 /** The first use of a list stands, unless it is another vendor's and an equally strong one is not. */
@@ -120,18 +169,27 @@ function candidatesIn({ observer }: Evaluation): Candidate[] {
       const isSuperseded =
         standing !== "sent" &&
         lists.some(({ history }) => history.rearranged && (history.changedAt ?? 0) > sighting.time);
-      return isSuperseded ? [] : [{ sighting, found, standing, messages, lists }];
+      const cell =
+        isObject(found.value) && found.body === found.value ? observer.cellOfObject.get(found.value) : undefined;
+      const isDraft =
+        standing !== "sent" &&
+        cell !== undefined &&
+        (cell.followed !== undefined || (cell.changedAt ?? 0) > sighting.time);
+      return isSuperseded ? [] : [{ sighting, found, standing, isDraft, messages, lists }];
     }),
   );
 }
 
-function extentOf({ sighting, found, standing, messages }: Candidate): Extent {
+function extentOf({ sighting, found, standing, isDraft, messages }: Candidate): Extent {
+  if (isDraft && !messages) return { start: "open", end: "open" };
   if (!messages || (standing === "sent" && found.body.messages === found.request.messages))
     return { start: "closed", end: "sent" };
   const { history } = messages;
   if (history.joined && standing !== "names its model") return { start: "open", end: "open" };
   const start = !isList(found.value) || history.namedMessages ? "closed" : "open";
   if (history.joined || (history.changedAt ?? 0) > sighting.time) return { start, end: "open" };
+  // An app's state starts with no messages.
+  if (isDraft || (isList(found.request.messages) && found.request.messages.length === 0)) return { start, end: "open" };
   if (standing !== "bare") return { start, end: "sent" };
   return {
     start,
@@ -141,12 +199,11 @@ function extentOf({ sighting, found, standing, messages }: Candidate): Extent {
 
 /** What shows that a file is about another vendor, provided that nothing in it is about Kimi. */
 function otherVendorOf(
-  { clientUrls, imports }: Evaluation,
-  text: string,
+  { traffic, imports, text }: Evaluation,
   candidates: Candidate[],
   ownTargets: Target[],
 ): string | undefined {
-  const urls = [...clientUrls];
+  const urls = [...traffic.clientUrls].filter((url) => url !== undefined);
   if (
     ownTargets.some(({ kind }) => kind === "kimi" || kind === "hosted") ||
     urls.some((url) => isMoonshotUrl(url) && !url.includes("/anthropic"))

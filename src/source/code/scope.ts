@@ -2,24 +2,24 @@ import type { CodeSite, Entry } from "../origin";
 import { type Expression, dottedPath, within } from "./syntax";
 import type { Variable } from "./values";
 
-const PURE_CALL = /^(JSON\.stringify|String|Number)$|\.(at|trim|toString)$/;
+const PURE_CALL =
+  /^(JSON\.stringify|json\.dumps|String|Number|str|int|float|os\.getenv)$|\.(at|trim|toString|get|strip)$/;
 
 export class Scope {
   readonly variables = new Map<string, Variable>();
 
+  /** The outermost scope of its function, where `var` and Python declare. */
+  readonly frame: Scope;
+
   constructor(
-    /** The function that it belongs to. */
-    readonly unit: object,
-    readonly parent?: Scope,
-  ) {}
+    readonly parent: Scope | undefined,
+    opensFunction = false,
+  ) {
+    this.frame = parent && !opensFunction ? parent.frame : this;
+  }
 
   lookup(name: string): Variable | undefined {
     return this.variables.get(name) ?? this.parent?.lookup(name);
-  }
-
-  /** Where `var` declares. */
-  get ofFunction(): Scope {
-    return this.parent?.unit === this.unit ? this.parent.ofFunction : this;
   }
 }
 
@@ -43,10 +43,15 @@ export class ExpressionSite implements CodeSite {
     return false;
   }
 
+  meaningOf(name: string): string | undefined {
+    const variable = this.scope.lookup(name);
+    return variable?.frame && (variable.importedAs ?? "");
+  }
+
   meansSameAt(other: Entry): boolean {
     if (!(other.code instanceof ExpressionSite)) return false;
     const there = other.code.scope;
-    if (there.unit !== this.scope.unit && this.hasEffects()) return false;
+    if (there.frame !== this.scope.frame && this.hasEffects()) return false;
     const from = Math.min(this.expression.start, other.span.start);
     const to = Math.max(this.expression.start, other.span.start);
     for (const part of within(this.expression)) {
@@ -54,9 +59,8 @@ export class ExpressionSite implements CodeSite {
       if (part.kind === "function" && there !== this.scope) return false;
       if (part.kind !== "name") continue;
       const variable = this.scope.lookup(part.name);
-      if (variable !== there.lookup(part.name) || (part.name === "this" && there.unit !== this.scope.unit))
-        return false;
-      if (variable?.unit === there.unit && variable.readyAt > other.span.start) return false;
+      if (variable !== there.lookup(part.name)) return false;
+      if (variable?.frame === there.frame && variable.readyAt > other.span.start) return false;
       if (variable?.assignedAt.some((offset) => from < offset && offset < to)) return false;
     }
     return true;

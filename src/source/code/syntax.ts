@@ -82,7 +82,8 @@ export interface ClassMember extends Span {
 }
 
 export type Pattern =
-  | { kind: "target"; target: Expression }
+  /** `type` is the name that a parameter is annotated with. */
+  | { kind: "target"; target: Expression; type?: Expression }
   | { kind: "default"; pattern: Pattern; value: Expression }
   /** `...rest` and `*rest`, or with `keywords`, `**rest`. */
   | { kind: "rest"; pattern: Pattern; keywords?: boolean }

@@ -2,6 +2,7 @@
 import type { Side } from "../../lint/edits";
 import { type Container, type Entry, type Span, contains } from "../origin";
 import type { Layout } from "./layout";
+import { reindent } from "./print";
 
 export interface TextEdit extends Span {
   text: string;
@@ -28,7 +29,32 @@ export class EntryEditor {
   private readonly plans = new Map<Container, Plan>();
   private readonly moved: Span[] = [];
 
-  constructor(private readonly layout: Layout) {}
+  constructor(
+    private readonly layout: Layout,
+    private readonly isPython = false,
+  ) {}
+
+  isRemoved(entry: Entry): boolean {
+    return this.plans.get(entry.container)?.removed.has(entry) ?? false;
+  }
+
+  keep(entry: Entry): void {
+    this.planFor(entry).removed.delete(entry);
+  }
+
+  /** The text is written somewhere else, with its comments. */
+  noteMoved(span: Span): void {
+    this.moved.push(span);
+  }
+
+  /** The comments in a stretch of text that do not move out of it. */
+  commentsStayingIn(within: Span): string[] {
+    const { layout } = this;
+    return layout
+      .commentsIn(within)
+      .filter((comment) => !this.moved.some((item) => contains(item, comment)))
+      .map((comment) => layout.slice(comment));
+  }
 
   add(anchor: Entry, side: Side, additions: Addition[]): void {
     const beside = this.planFor(anchor)[side];
@@ -44,15 +70,14 @@ export class EntryEditor {
     const { layout } = this;
     const item = entry.statement?.item ?? entry.span;
     const [from, to] = [layout.indentAt(entry.span.start), layout.indentAt(anchor.span.start)];
-    // The line breaks of a template or a continued string are part of its value.
-    const reindent = (text: string) => (/`|\\\r?\n/.test(text) ? text : text.replaceAll(`\n${from}`, `\n${to}`));
+    const shifted = (span: Span) => reindent(layout.slice(span), from, to);
     const lines = this.linesOf(anchor) && this.linesOf(entry);
     this.planFor(entry).removed.set(entry, { commentsTravel: lines !== undefined });
     this.moved.push(item);
-    if (!lines) return { text: reindent(layout.slice(item)) };
-    const comments = (span: Span) => layout.commentsIn(span).map((comment) => reindent(layout.slice(comment)));
+    if (!lines) return { text: shifted(item) };
+    const comments = (span: Span) => layout.commentsIn(span).map(shifted);
     return {
-      text: reindent(layout.slice(item)),
+      text: shifted(item),
       commentsAbove: comments({ start: layout.withCommentsAbove(lines.start), end: item.start }),
       commentAfter: comments({ start: item.end, end: lines.end }).join(" "),
     };
@@ -98,7 +123,8 @@ export class EntryEditor {
     const last = container.entries.at(-1);
     const lastKept = container.entries.findLast((entry) => !plan.removed.has(entry));
     const separator = container.kind === "statement" ? "" : ",";
-    const closing = last && this.commaOf(last) !== undefined ? separator : "";
+    const isLoneInTuple = container.dialect === "tuple" && container.entries.length - plan.removed.size === 1;
+    const closing = isLoneInTuple || (last && this.commaOf(last) !== undefined) ? separator : "";
     const edits: TextEdit[] = [];
 
     for (const [anchor, additions] of plan.before) edits.push(this.insertBefore(anchor, additions, separator));
@@ -163,6 +189,28 @@ export class EntryEditor {
     return [...fixComma(separator), insertion(lines.end, text.join(""))];
   }
 
+  /** Whether this is the first statement of a Python block, and all of the block's statements go. */
+  private emptiesBlock({ container, span }: Entry): boolean {
+    const { layout } = this;
+    if (
+      !this.isPython ||
+      container.kind !== "statement" ||
+      layout.text[layout.previousTokenEnd(span.start) - 1] !== ":"
+    )
+      return false;
+    const removed = new Map(
+      [...this.plans.values()].flatMap((plan) =>
+        [...plan.removed.keys()].map((each) => [each.span.start, each.span.end] as const),
+      ),
+    );
+    const { length } = layout.indentAt(span.start);
+    const isInBlock = (offset: number) => offset < layout.text.length && layout.indentAt(offset).length >= length;
+    let next = span.start;
+    for (let end = removed.get(next); end !== undefined && isInBlock(next); end = removed.get(next))
+      next = layout.nextToken(end);
+    return !isInBlock(next);
+  }
+
   private removal(entry: Entry, commentsTravel: boolean, isAtEnd: boolean): TextEdit[] {
     const { layout } = this;
     const { span } = entry;
@@ -171,26 +219,24 @@ export class EntryEditor {
     const indent = layout.indentAt(span.start);
     // Without semicolons, the statements on either side could become one.
     const wouldJoin =
-      entry.container.kind === "statement" && /[([`+/-]/.test(layout.text[layout.nextToken(span.end)] ?? "");
-    const divider = wouldJoin ? `${indent};${layout.eol}` : "";
+      entry.container.kind === "statement" &&
+      !this.isPython &&
+      /[([`+/-]/.test(layout.text[layout.nextToken(span.end)] ?? "");
+    const filler = this.isPython ? "pass" : ";";
+    const divider = wouldJoin || this.emptiesBlock(entry) ? indent + filler + layout.eol : "";
     if (lines && commentsTravel)
       return [{ start: layout.withCommentsAbove(lines.start), end: layout.nextLine(lines.end), text: divider }];
 
-    const stayingIn = (within: Span) =>
-      layout
-        .commentsIn(within)
-        .filter((comment) => !this.moved.some((item) => contains(item, comment)))
-        .map((comment) => layout.slice(comment));
     if (lines) {
-      const kept = stayingIn(lines).map((comment) => indent + comment + layout.eol);
+      const kept = this.commentsStayingIn(lines).map((comment) => indent + comment + layout.eol);
       const above = layout.commentsIn({ start: layout.withCommentsAbove(lines.start), end: lines.start }).at(-1);
       const directive =
         above && NEXT_LINE_DIRECTIVE.test(layout.slice(above)) ? layout.lineStartBefore(above.start) : undefined;
       return [{ start: directive ?? lines.start, end: layout.nextLine(lines.end), text: kept.join("") + divider }];
     }
-    const kept = stayingIn(span).map((comment) => layout.beforeMore(comment, span.start));
+    const kept = this.commentsStayingIn(span).map((comment) => layout.beforeMore(comment, span.start));
     // A statement may be all that its branch holds, or all that ends the one before it.
-    const text = kept.join("") + (entry.container.kind === "statement" ? ";" : "");
+    const text = kept.join("") + (entry.container.kind === "statement" ? filler : "");
     const withComma = comma !== undefined && layout.spacesAfter(span.end) === comma;
     const end = withComma ? comma + 1 : span.end;
     const endsLine = layout.lineEndAfter(end) === layout.spacesAfter(end);

@@ -8,9 +8,8 @@ import { Layout } from "./layout";
 import { type Canvas, type WrittenFix, writeFix } from "./write-fix";
 
 export class FixOffers {
-  private readonly isJson: boolean;
   private canvas: Canvas | undefined;
-  private users: Map<Entry, SourceRequest[]> | undefined;
+  private users: Map<number, SourceRequest[]> | undefined;
   /** The findings of one run share a fix, which is written once. */
   private readonly written = new WeakMap<Fix, { branch: object | undefined; fix: WrittenFix | undefined }>();
 
@@ -18,20 +17,24 @@ export class FixOffers {
     private readonly text: string,
     private readonly reading: Reading,
     /** Undefined for JSON. */
-    language: CodeLanguage | undefined,
-  ) {
-    this.isJson = language === undefined;
-  }
+    private readonly language: CodeLanguage | undefined,
+  ) {}
 
   /** `affected` are all the requests that have the finding at this origin. */
   of(finding: Finding, source: SourceRequest, affected: ReadonlySet<SourceRequest>): WrittenFix[] {
     const { path } = finding.at;
     const branch = source.origin(path.slice(0, path[2] === "tool_calls" && path.length > 3 ? 4 : 2))?.entry?.code
       ?.branch;
-    const servesAnother = (entry: Entry) => !this.isJson && this.usersOf(entry).some((user) => !affected.has(user));
+    const servesAnother = (entry: Entry) =>
+      this.language !== undefined &&
+      this.usersOf(entry).some((user) => !affected.has(user) && !isSameCall(user, source));
     const offers: WrittenFix[] = [];
     for (const [rank, fix] of (finding.fixes?.() ?? []).entries()) {
-      this.canvas ??= { layout: new Layout(this.text, this.reading.comments()), isJson: this.isJson };
+      this.canvas ??= {
+        layout: new Layout(this.text, this.reading.comments()),
+        dialect: this.language ?? "json",
+        importOffset: this.reading.importOffset,
+      };
       let known = this.written.get(fix);
       if (!known || known.branch !== branch) {
         known = { branch, fix: writeFix(fix, source, this.canvas, { branch, servesAnother }) };
@@ -47,19 +50,25 @@ export class FixOffers {
 
   private usersOf(entry: Entry): SourceRequest[] {
     if (!this.users) {
-      const users = (this.users = new Map<Entry, SourceRequest[]>());
+      const users = (this.users = new Map<number, SourceRequest[]>());
       for (const request of this.reading.requests.filter(
         ({ extent, body }) => extent.end === "sent" && body.model !== undefined,
       )) {
         for (const used of entriesUnder(request.origin([]))) {
-          const known = users.get(used);
+          const known = users.get(used.span.start);
           if (known) known.push(request);
-          else users.set(used, [request]);
+          else users.set(used.span.start, [request]);
         }
       }
     }
-    return this.users.get(entry) ?? [];
+    return this.users.get(entry.span.start) ?? [];
   }
+}
+
+/** A helper's request is seen once on its own, and once for each of its callers, who may choose other models. */
+function isSameCall(user: SourceRequest, source: SourceRequest): boolean {
+  const { kind, model = source.target.model } = user.target;
+  return user.span().start === source.span().start && kind !== "foreign" && model === source.target.model;
 }
 
 function entriesUnder(root: Origin | undefined): Set<Entry> {

@@ -76,6 +76,14 @@ export class Layout {
     return next;
   }
 
+  /** The end of the last thing before the offset that is neither space nor a comment. */
+  previousTokenEnd(offset: number): number {
+    let end = offset;
+    while (/\s/.test(this.text[end - 1] ?? "") || this.commentStarts.has(end))
+      end = this.commentStarts.get(end) ?? end - 1;
+    return end;
+  }
+
   /** The indentation of the line that holds the offset. In minified text there is none to look for. */
   indentAt(offset: number): string {
     const nearby = this.text.slice(Math.max(0, offset - 1000), offset);

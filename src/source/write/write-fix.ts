@@ -1,12 +1,24 @@
 /** Turns a fix's data edits into text edits, or refuses the fix whole. */
 import { createScanner } from "jsonc-parser";
 import { Gap, type Path, isHole, isList, valueAt } from "../../lint/data";
-import { Copy, type Edit, type Fix, type NewValue, Placeholder, type Side } from "../../lint/edits";
-import type { Entry, Origin, Span } from "../origin";
+import { Copy, type Edit, type Fix, Moved, type NewValue, Placeholder, type Side } from "../../lint/edits";
+import { KIMI_ONLY_FIELDS } from "../code/python/sdk";
+import { type Container, type Entry, type Origin, type Span, contains } from "../origin";
 import type { SourceRequest } from "../reading";
 import { EntryEditor, type TextEdit } from "./entries";
 import type { Layout } from "./layout";
-import { type Printable, type Style, Verbatim, print, printKey, printMember, quoted, styleOf } from "./print";
+import {
+  type Dialect,
+  type Printable,
+  type Style,
+  Verbatim,
+  print,
+  printKey,
+  printKeyword,
+  printMember,
+  quoted,
+  styleOf,
+} from "./print";
 
 export interface WrittenFix {
   title: string;
@@ -23,7 +35,9 @@ export interface WrittenFix {
 
 export interface Canvas {
   layout: Layout;
-  isJson: boolean;
+  dialect: Dialect;
+  /** In Python: the start of the line where an import can be added. */
+  importOffset?: number;
 }
 
 /** Where the finding stands in code. */
@@ -37,10 +51,31 @@ export interface Standing {
 class Refusal extends Error {}
 
 export function writeFix(fix: Fix, source: SourceRequest, canvas: Canvas, standing: Standing): WrittenFix | undefined {
-  const writer = new FixWriter(source, canvas, standing);
-  try {
+  return unlessRefused(() => {
+    const writer = new FixWriter(source, canvas, standing);
     for (const edit of fix.edits) writer.write(edit);
     return writer.finish(fix);
+  });
+}
+
+/** For a keyword argument that the Python SDK only takes inside `extra_body`. */
+export function moveIntoExtraBody(
+  title: string,
+  key: string,
+  source: SourceRequest,
+  canvas: Canvas,
+): WrittenFix | undefined {
+  return unlessRefused(() => {
+    const writer = new FixWriter(source, canvas, { branch: undefined, servesAnother: () => false });
+    writer.write({ op: "remove", path: [key] });
+    writer.addKey([key], new Moved([key]));
+    return writer.finish({ title, safe: false });
+  });
+}
+
+function unlessRefused(write: () => WrittenFix): WrittenFix | undefined {
+  try {
+    return write();
   } catch (error) {
     if (error instanceof Refusal) return undefined;
     throw error;
@@ -54,8 +89,9 @@ function need<T>(value: T | undefined | false): T {
 
 class FixWriter {
   private readonly layout: Layout;
-  private readonly isJson: boolean;
   private readonly entries: EntryEditor;
+  /** New members, which go after whatever their literal has left once every removal is known. */
+  private readonly added = new Map<Container, { literal: Span; members: ((indent: string) => string)[] }>();
   private readonly replacements = new Map<number, TextEdit>();
   private readonly anchors: Span[] = [];
   private readonly placeholders = new Set<string>();
@@ -64,12 +100,11 @@ class FixWriter {
 
   constructor(
     private readonly source: SourceRequest,
-    { layout, isJson }: Canvas,
+    private readonly canvas: Canvas,
     private readonly standing: Standing,
   ) {
-    this.layout = layout;
-    this.isJson = isJson;
-    this.entries = new EntryEditor(layout);
+    this.layout = canvas.layout;
+    this.entries = new EntryEditor(canvas.layout, canvas.dialect === "python");
   }
 
   write(edit: Edit): void {
@@ -82,24 +117,18 @@ class FixWriter {
         return this.remove(edit.path);
       case "set":
         return this.set(edit.path, edit.value);
-      case "redefine": {
-        const { definition, span } = this.origin(edit.path);
-        return this.replace(
-          definition ?? span,
-          this.printAt(definition ?? span, edit.path, this.resolve(edit.value, undefined)),
-        );
-      }
-      case "rename": {
-        const { key, shorthand } = this.origin(edit.path);
-        const label = printKey(edit.key, this.styleAt(edit.path.slice(0, -1), false));
-        return this.replace(need(key), shorthand ? `${label}: ${this.layout.slice(need(key))}` : label);
-      }
+      case "redefine":
+        return this.redefine(edit.path, edit.value);
+      case "rename":
+        return this.rename(edit.path, edit.key);
       case "stringify":
         return this.stringify(edit.path);
     }
   }
 
-  finish({ title, safe }: Fix): WrittenFix {
+  finish({ title, safe }: Pick<Fix, "title" | "safe">): WrittenFix {
+    this.dropEmptyExtraBody();
+    for (const [container, { literal, members }] of this.added) this.placeMembers(container, literal, members);
     const sorted = [...this.entries.textEdits(), ...this.replacements.values()].sort(
       (a, b) => a.start - b.start || a.end - b.end,
     );
@@ -150,8 +179,11 @@ class FixWriter {
   }
 
   private styleAt(path: Path, ownLine: boolean): Style {
-    const { definition, span } = this.origin(path);
-    return styleOf(this.layout, definition ?? span, this.isJson, ownLine);
+    const { definition, span, literal, entry } = this.origin(path);
+    const isEmbedded = (literal ?? entry?.container)?.dialect === "json";
+    const style = styleOf(this.layout, definition ?? span, isEmbedded ? "json" : this.canvas.dialect, ownLine);
+    // The string around it may not hold a line break.
+    return isEmbedded && style.shape === "fitted" ? { ...style, shape: "inline" } : style;
   }
 
   /** Beside a spread if the item begins or ends one, which leaves the spread list as it is for its other users. */
@@ -185,7 +217,7 @@ class FixWriter {
     const { messages } = this.source.request;
     // What a gap holds could be anything that the order matters to.
     const crossed =
-      isList(messages) && !this.isJson ? messages.slice(Math.min(...positions), Math.max(...positions)) : [];
+      isList(messages) && path[0] === "messages" ? messages.slice(Math.min(...positions), Math.max(...positions)) : [];
     need(!crossed.some((item) => item instanceof Gap));
     this.besideAnchor(path, side, (anchor) => {
       const lifted = items.map((item) => {
@@ -203,31 +235,126 @@ class FixWriter {
     });
   }
 
+  private redefine(path: Path, value: NewValue): void {
+    const { definition, span, remote } = this.origin(path);
+    need(!remote);
+    this.replace(definition ?? span, this.printAt(definition ?? span, path, this.resolve(value, undefined)));
+  }
+
+  /** The key keeps its quotes, or its lack of them. */
+  private rename(path: Path, name: string): void {
+    const { key: span, shorthand, entry } = this.origin(path);
+    const key = need(span);
+    const written = this.layout.slice(key);
+    const isBare = /^[\w$]+$/.test(written);
+    const style = {
+      ...this.styleAt(path.slice(0, -1), false),
+      keyQuote: isBare ? "" : (/^["']/.exec(written)?.[0] ?? '"'),
+    };
+    const label = printKey(name, style);
+    // Only in a literal can a bare key take quotes.
+    need(!isBare || label === name || (entry?.container.kind === "object" && this.canvas.dialect !== "python"));
+    need(
+      !this.belongsInExtraBody([...path.slice(0, -1), name]) ||
+        entry?.container === this.source.origin(["extra_body"])?.literal,
+    );
+    // A key that is given by a constant is other code's too.
+    need(isBare ? written === String(path.at(-1)) : /^["'`]/.test(written));
+    const isValueReplaced = shorthand && this.replacements.get(key.start);
+    if (isValueReplaced) this.replacements.delete(key.start);
+    const value = isValueReplaced ? isValueReplaced.text.slice(written.length + 2) : written;
+    this.replace(key, shorthand ? `${label}: ${value}` : label);
+  }
+
   private set(path: Path, value: NewValue): void {
-    const key = String(path.at(-1));
     const existing = this.source.origin(path);
-    if (existing)
-      return this.replaceValue(
-        existing,
-        key,
-        this.printAt(existing.span, path, this.resolve(value, this.unshared(existing.entry))),
-      );
+    if (!existing) return this.addKey(path, value);
+    const entry = this.unshared(existing.entry);
+    if (entry.isPassedIn) return this.redefine(path, need(typeof value !== "object" && value));
+    const text = this.printAt(existing.span, path, this.resolve(value, entry));
+    const renamed = existing.shorthand ? this.replacements.get(existing.span.start)?.text.split(":")[0] : undefined;
+    if (renamed) this.replacements.delete(existing.span.start);
+    this.replaceValue(existing, renamed ?? String(path.at(-1)), text);
+  }
+
+  addKey(path: Path, value: NewValue): void {
+    const key = String(path.at(-1));
     const owner = path.slice(0, -1);
-    const { literal, children } = this.origin(owner);
+    if (this.belongsInExtraBody(path)) {
+      const hasExtraBody = this.source.origin(["extra_body"]) !== undefined;
+      return hasExtraBody ? this.addKey(["extra_body", key], value) : this.addKey(["extra_body"], { [key]: value });
+    }
+    const { literal, children, definition, span } = this.origin(owner);
+    const container = need(literal?.damaged === false && literal);
+    const style = this.styleAt(owner, false);
+    const resolved = this.resolve(value, container.entries.at(-1));
+    const member = (indent: string) =>
+      container.dialect === "keywords"
+        ? need(printKeyword(key, resolved, style, indent))
+        : printMember(key, resolved, style, indent);
     // An id reads best after the role. Anything else goes last, where no spread can override it.
     const role = key === "tool_call_id" && children && "get" in children ? children.get("role")?.entry : undefined;
-    const anchor = this.sound(role?.container === literal ? role : literal?.entries.at(-1));
-    const text = printMember(key, this.resolve(value, anchor), this.styleAt(owner, false), "");
-    this.entries.add(anchor, "after", [{ text }]);
-    this.anchors.push(anchor.span);
+    if (role?.container === container) {
+      this.entries.add(role, "after", [{ text: member("") }]);
+      this.anchors.push(role.span);
+      return;
+    }
+    this.added.set(container, {
+      literal: definition ?? span,
+      members: [...(this.added.get(container)?.members ?? []), member],
+    });
+  }
+
+  private belongsInExtraBody([key, inner]: Path): boolean {
+    const root = this.source.origin([]);
+    const isForSdk = root?.isSdkCall || root?.literal?.dialect === "keywords" || this.source.origin(["extra_body"]);
+    return (
+      this.canvas.dialect === "python" && inner === undefined && KIMI_ONLY_FIELDS.has(String(key)) && Boolean(isForSdk)
+    );
+  }
+
+  private dropEmptyExtraBody(): void {
+    const { literal, entry, span, definition } = this.source.origin(["extra_body"]) ?? {};
+    if (!literal || !entry || span?.start !== definition?.start || this.added.has(literal)) return;
+    if (literal.entries.length === 0 || !literal.entries.every((each) => this.entries.isRemoved(each))) return;
+    for (const each of literal.entries) this.entries.keep(each);
+    this.entries.remove(this.sound(entry));
+  }
+
+  private placeMembers({ entries }: Container, literal: Span, members: ((indent: string) => string)[]): void {
+    const { layout } = this;
+    const last = entries.at(-1);
+    const anchor = entries.findLast((entry) => !this.entries.isRemoved(entry));
+    const texts = members.map((member) => member(layout.indentAt((anchor ?? last)?.span.start ?? literal.start)));
+    if (anchor) {
+      this.entries.add(
+        anchor,
+        "after",
+        texts.map((text) => ({ text })),
+      );
+      this.anchors.push(anchor.span);
+    } else if (last) {
+      this.entries.keep(last);
+      this.replace(last.span, texts.join(", "));
+    } else {
+      need(/^(\{|[\w.]+\()/.test(layout.slice(literal)));
+      const padding = this.canvas.dialect === "python" || layout.slice(literal) !== "{}" ? "" : " ";
+      this.replace({ start: literal.end - 1, end: literal.end - 1 }, padding + texts.join(", ") + padding);
+    }
   }
 
   private stringify(path: Path): void {
     const origin = this.origin(path);
     const { span } = origin;
-    this.mayChangeMeaning ||= this.unshared(origin.entry).isRead ?? false;
-    if (!this.isJson)
-      return this.replaceValue(origin, String(path.at(-1)), `JSON.stringify(${this.layout.slice(span)})`, true);
+    const { dialect } = this.canvas;
+    const entry = this.unshared(origin.entry);
+    need(!entry.isPassedIn && entry.container.dialect !== "json");
+    this.mayChangeMeaning ||= entry.isRead ?? false;
+    if (dialect === "python") this.importJson(entry);
+    if (dialect !== "json") {
+      const call = `${dialect === "python" ? "json.dumps" : "JSON.stringify"}(${this.layout.slice(span)})`;
+      return this.replaceValue(origin, String(path.at(-1)), call, true);
+    }
     // From the tokens as they are written, so that no number is rounded.
     const source = this.layout.slice(span);
     const scanner = createScanner(source, true);
@@ -238,6 +365,13 @@ class FixWriter {
       tokens.push(token);
     }
     this.replace(span, JSON.stringify(tokens.join("")));
+  }
+
+  private importJson({ code }: Entry): void {
+    const meaning = need(code).meaningOf("json");
+    if (meaning === "json") return;
+    const offset = need(meaning === undefined && this.canvas.importOffset);
+    this.replace({ start: offset, end: offset }, `import json${this.layout.eol}`);
   }
 
   /** A string keeps the quotes of the one that it replaces. */
@@ -253,8 +387,8 @@ class FixWriter {
 
   private replace(span: Span, text: string, keepsComments = false): void {
     const { layout } = this;
-    const kept = (keepsComments ? [] : layout.commentsIn(span)).map((comment) =>
-      layout.beforeMore(layout.slice(comment), span.start),
+    const kept = (keepsComments ? [] : this.entries.commentsStayingIn(span)).map((comment) =>
+      layout.beforeMore(comment, span.start),
     );
     const edit = { start: span.start, end: span.end, text: kept.join("") + text };
     // Several uses of one constant ask for the same edit.
@@ -267,10 +401,27 @@ class FixWriter {
       this.placeholders.add(value.text);
       return value.text;
     }
-    if (value instanceof Copy) return this.copy(value, at);
+    if (value instanceof Copy)
+      return (value instanceof Moved ? this.lifted(value, at) : undefined) ?? this.copy(value, at);
     if (Array.isArray(value)) return value.map((item) => this.resolve(item, at));
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, this.resolve(member, at)]));
+  }
+
+  private lifted({ path }: Moved, at: Entry | undefined): Verbatim | undefined {
+    const origin = this.source.origin(path);
+    const { entry } = origin ?? {};
+    if (
+      !origin ||
+      !entry ||
+      entry.container.damaged ||
+      (isHole(valueAt(this.source.request, path)) && mayBeOverridden(origin))
+    )
+      return undefined;
+    const isInPlace = !at || contains(at.span, origin.span) || at.container === entry.container;
+    if (entry.code && !isInPlace && !entry.code.meansSameAt(at)) return undefined;
+    this.entries.noteMoved(origin.span);
+    return new Verbatim(this.layout.slice(origin.span), this.layout.indentAt(origin.span.start));
   }
 
   private copy({ path, otherwise }: Copy, at: Entry | undefined): Printable {

@@ -52,8 +52,13 @@ function parameter(expressions: ExpressionLowering, node: Node | undefined): Pat
   switch (node?.type) {
     case "identifier":
       return [expressions.pattern(node, node)];
-    case "typed_parameter":
-      return parameter(expressions, partsOf(node)[0]);
+    case "typed_parameter": {
+      const [name, annotation] = partsOf(node);
+      const [type] = partsOf(annotation ?? null);
+      return parameter(expressions, name).map((pattern) =>
+        pattern.kind === "target" && type?.type === "identifier" ? { ...pattern, type: nameOf(type) } : pattern,
+      );
+    }
     case "default_parameter":
     case "typed_default_parameter": {
       const pattern = expressions.pattern(node.childForFieldName("name"), node);

@@ -1,0 +1,11 @@
+import type { Program } from "./evaluate";
+import { lowerProgram as lowerJavaScript } from "./javascript/statements";
+import type { CodeParser } from "./parser";
+import { lowerProgram as lowerPython } from "./python/statements";
+
+/** Functions can be lowered until the parser is given another text. */
+export function lowerFile(text: string, parser: CodeParser): Program {
+  const isPython = parser.language === "python";
+  const root = parser.parse(text).rootNode;
+  return { text, isPython, body: isPython ? lowerPython(root, text) : lowerJavaScript(root, text) };
+}
