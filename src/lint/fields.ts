@@ -30,7 +30,7 @@ export const FIELD_TYPES: ReadonlyMap<string, JsonType> = new Map([
 ]);
 
 /** Kimi accepts these, and does nothing with them. */
-export const IGNORED_FIELDS = [
+export const IGNORED_FIELDS: ReadonlySet<string> = new Set([
   "parallel_tool_calls",
   "store",
   "metadata",
@@ -39,7 +39,7 @@ export const IGNORED_FIELDS = [
   "modalities",
   "audio",
   "web_search_options",
-] as const;
+]);
 
 const ALL_FIELDS = new Set<string>([
   ...FIELD_TYPES.keys(),

@@ -79,7 +79,7 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
   if (atMoonshot && url.endsWith("/responses")) return foreign(t("It is sent to the Responses API."));
   if (atMoonshot) return kimi(t("It is sent to {0}.", host ?? ""));
   if (model !== undefined && host === undefined && families.every((family) => family === "kimi"))
-    return kimi(t("The model is {0}.", model), true);
+    return kimi(reasonForModel(model), true);
   if (around.kimiFile && host === undefined && !families.includes("vendor") && !families.includes("hosted"))
     return kimi(t("The file is a *.kimi.json."));
   if (shape) return foreign(describeShape(shape));
@@ -103,6 +103,14 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
     return { ...configured, reason: t("The config's defaultModel is {0}.", defaultModel) };
   }
   return { kind: "unknown", reason: t("It has the Chat Completions shape, and names no model or URL.") };
+}
+
+let lastReason = { model: "", reason: "" };
+
+/** Every line of a batch has the same model, and wording the reason costs more than the rest of the decision. */
+function reasonForModel(model: string): string {
+  if (lastReason.model !== model) lastReason = { model, reason: t("The model is {0}.", model) };
+  return lastReason.reason;
 }
 
 function foreign(reason: string): Target {

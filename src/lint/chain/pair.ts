@@ -49,6 +49,17 @@ class CallQueues {
 }
 
 function pairWithinTurn(turn: Turn): void {
+  const [onlyCall, onlyResult] = [turn.calls[0], turn.results[0]];
+  // Most turns are one call and its answer, which need no index.
+  if (
+    turn.calls.length === 1 &&
+    turn.results.length === 1 &&
+    onlyCall &&
+    typeof onlyCall.id === "string" &&
+    onlyResult?.id === onlyCall.id
+  )
+    return link(onlyResult, onlyCall, onlyResult.fate === "wrong-role" ? "wrong-role" : "answers");
+
   const pending = new CallQueues();
   for (const call of turn.calls) {
     call.twinOf = pending.first(call.id);

@@ -8,14 +8,21 @@ import { pair } from "./pair";
 export function readChain({ request, extent, target }: Subject): Chain {
   const messages = isList(request.messages) ? request.messages : [];
   const idsRequired = target.kind === "kimi";
-  let turn: Turn = { position: -1, calls: [], open: extent.start === "open", results: [], endsOn: "end" };
+  let turn: Turn = {
+    position: -1,
+    message: undefined,
+    calls: [],
+    open: extent.start === "open",
+    results: [],
+    endsOn: "end",
+  };
 
   const chain: Chain = { messages, turns: [turn], calls: [], results: [] };
 
-  /** By id, this turn's calls less its results. */
-  const pending = new Map<unknown, number>();
+  /** By id, this turn's calls less its results. It is only built for a result that has the wrong role. */
+  let pending: Map<unknown, number> | undefined;
   const count = ({ id }: Call | Result, change: number) => {
-    if (id !== undefined) pending.set(identityOf(id), (pending.get(identityOf(id)) ?? 0) + change);
+    if (id !== undefined) pending?.set(identityOf(id), (pending.get(identityOf(id)) ?? 0) + change);
   };
   const pairingId = (written: Data | undefined): Data | undefined => {
     if (idsRequired) return written === "" ? undefined : (written ?? undefined);
@@ -23,15 +30,24 @@ export function readChain({ request, extent, target }: Subject): Chain {
     return written ?? new Unknown("");
   };
   const addResult = (position: number, message: DataObject, fate: Result["fate"]) => {
-    const result = { turn, position, message, id: pairingId(field(message, "tool_call_id")), fate };
+    const id = pairingId(field(message, "tool_call_id"));
+    const result = { turn, position, message, id, fate, call: undefined };
     turn.results.push(result);
     chain.results.push(result);
     count(result, -1);
   };
-  const carriesPendingId = ({ tool_call_id: id, tool_calls: calls }: DataObject) =>
-    id != null && id !== "" && calls == null && (pending.get(identityOf(id)) ?? 0) > 0;
+  const carriesPendingId = ({ tool_call_id: id, tool_calls: calls }: DataObject) => {
+    if (id == null || id === "" || calls != null) return false;
+    if (!pending) {
+      pending = new Map();
+      for (const call of turn.calls) count(call, 1);
+      for (const result of turn.results) count(result, -1);
+    }
+    return (pending.get(identityOf(id)) ?? 0) > 0;
+  };
 
-  for (const [position, item] of messages.entries()) {
+  for (let position = 0; position < messages.length; position++) {
+    const item = messages[position];
     // A message without a known role may be anything, including one that is being typed.
     // So may one with the role "function", which is reported as that where Kimi is the target.
     const hasRole = isObject(item) && CHAT_ROLES.has(item.role) && !(idsRequired && item.role === "function");
@@ -46,17 +62,17 @@ export function readChain({ request, extent, target }: Subject): Chain {
       turn = { position, message, calls: [], open: !message || isHole(calls), results: [], endsOn: "end" };
 
       chain.turns.push(turn);
-      pending.clear();
+      pending = undefined;
       if (!isList(calls)) continue;
       for (const [index, data] of calls.entries()) {
         if (data instanceof Gap) {
           turn.open = true;
           continue;
         }
-        const call = { turn, index, data, id: pairingId(field(data, "id")), mayBeAnswered: false };
+        const id = pairingId(field(data, "id"));
+        const call = { turn, index, data, id, twinOf: undefined, result: undefined, mayBeAnswered: false };
         turn.calls.push(call);
         chain.calls.push(call);
-        count(call, 1);
       }
     }
   }

@@ -8,13 +8,28 @@ import { type Chain, type Turn, functionField } from "./model";
  * at a user's turn, and at anything unknown, since that may be progress.
  */
 export function* roundsOf(chain: Chain): Iterable<{ turn: Turn; exchanges?: ToolExchange[] }> {
-  for (const turn of chain.turns) {
-    const isNeutral = turn.message && turn.message.role !== "user" && turn.calls.length === 0 && !turn.open;
-    if (!isNeutral) yield { turn, exchanges: exchangesOf(turn) };
-  }
+  for (const turn of chain.turns) if (!isNeutral(turn)) yield { turn, exchanges: exchangesOf(turn) };
 }
 
-function exchangesOf(turn: Turn): ToolExchange[] | undefined {
+/** The runs of tool-call turns that no user's turn and no unknown message breaks, if they are this long. */
+export function stretchesOf(chain: Chain, shortest: number): Turn[][] {
+  const stretches: Turn[][] = [];
+  let stretch: Turn[] = [];
+  for (const turn of chain.turns) {
+    if (turn.calls.length > 0) {
+      if (stretch.push(turn) === shortest) stretches.push(stretch);
+    } else if (stretch.length > 0 && !isNeutral(turn)) {
+      stretch = [];
+    }
+  }
+  return stretches;
+}
+
+function isNeutral(turn: Turn): boolean {
+  return turn.message !== undefined && turn.message.role !== "user" && turn.calls.length === 0 && !turn.open;
+}
+
+export function exchangesOf(turn: Turn): ToolExchange[] | undefined {
   if (turn.open || turn.calls.length === 0) return undefined;
   const exchanges: ToolExchange[] = [];
   for (const call of turn.calls) {

@@ -9,7 +9,8 @@ export const ignoredParameter: Rule = {
   summary: () => t("A field that Kimi accepts and ignores, such as parallel_tool_calls: false."),
   scope: "moonshot",
   check({ request }, report) {
-    for (const key of IGNORED_FIELDS) {
+    for (const key in request) {
+      if (!IGNORED_FIELDS.has(key)) continue;
       const value = request[key];
       if (!isGiven(value) || (key === "parallel_tool_calls" && value === true)) continue;
       // A log or a data set has metadata of its own.

@@ -14,7 +14,7 @@ export const interruptedToolResults: Rule = {
   check({ chain: { turns } }, report) {
     const merged = new Set<Turn>();
     for (const [index, turn] of turns.entries()) {
-      if (turn.calls.length === 0 || merged.has(turn)) continue;
+      if (!turn.calls.some(({ result }) => result?.fate === "late") || merged.has(turn)) continue;
       const late = lateResults(turn);
       const [first] = late;
       const interrupter = turns[index + 1];

@@ -9,6 +9,7 @@ export const misplacedPartial: Rule = {
   summary: () => t("A partial flag anywhere but on a closing assistant message."),
   scope: "any",
   check({ request, chain: { messages }, extent }, report) {
+    if (request.partial !== true && !messages.some((item) => isObject(item) && item.partial === true)) return;
     const lastPosition = lastKnownPosition(messages);
     const last = messages.at(-1);
     const canBePrefill =

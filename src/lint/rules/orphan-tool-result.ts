@@ -14,7 +14,7 @@ export const orphanToolResult: Rule = {
     const insertAssistant: AssistantInserter = (turn, orphans) =>
       (inserter ??= assistantInserter(context))(turn, orphans);
     for (const turn of context.chain.turns) {
-      if (turn.results.length === 0) continue;
+      if (turn.results.every(({ fate }) => fate === "answers")) continue;
       // The orphans of a run share one fix, which is built once.
       let forRun: Fix | undefined;
       const insertForRun = () =>

@@ -13,7 +13,7 @@ export const unansweredToolCall: Rule = {
   scope: "any",
   check({ chain, extent }, report) {
     for (const turn of chain.turns) {
-      if (turn.calls.length === 0) continue;
+      if (turn.calls.every(({ result }) => result?.fate === "answers")) continue;
       for (const result of turn.results) if (result.fate === "wrong-role") report(answeredInWrongRole(result));
       fewerResultsThanCalls(turn, report);
 
