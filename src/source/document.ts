@@ -57,39 +57,39 @@ export function switchOff(levels: RuleLevels, rules: Iterable<string>): RuleLeve
   return { ...levels, ...Object.fromEntries(Array.from(rules, (rule) => [rule, "off" as const])) };
 }
 
-function problemsInRequests(text: string, reading: Reading, options: AnalysisOptions): Problem[] {
-  const { parser, config = NO_CONFIG } = options;
-  let fixOffers: FixOffers | undefined;
-  const offers = () => (fixOffers ??= new FixOffers(text, reading, parser?.language));
-  // One constant can be part of many requests, and is reported once.
-  let byOrigin: Map<string, { problem: Problem; affected: Set<SourceRequest> }> | undefined;
+function problemsInRequests(
+  text: string,
+  reading: Reading,
+  { parser, config = NO_CONFIG }: AnalysisOptions,
+): Problem[] {
+  const problems: Problem[] = [];
+  let offers: FixOffers | undefined;
+  // In code, one constant can be part of many requests, and is reported once.
+  const byOrigin = parser && new Map<string, { index: number; affected: Set<SourceRequest> }>();
   for (const source of reading.requests) {
-    // One request can have several faults at one place, such as two keys that are missing.
-    let repeats: Map<string, number> | undefined;
     for (const finding of lint(isDamaged(source, reading) ? { ...source, damaged: true } : source)) {
       const { rule, message, at } = finding;
       const severity = config.rules[rule] ?? finding.severity;
       if (severity === "off") continue;
       const span = locate(at, source);
-      const place = `${rule} ${span.start}`;
-      const rank = parser ? 0 : ((repeats ??= new Map()).get(place) ?? 0);
-      repeats?.set(place, rank + 1);
-      const key = rank === 0 ? place : `${place} ${rank}`;
-      const earlier = (byOrigin ??= new Map()).get(key);
-      const affected = (earlier?.affected ?? new Set<SourceRequest>()).add(source);
-      const places = (earlier?.problem.places ?? new Set<number | undefined>()).add(
-        source.origin(at.path.slice(0, 2))?.span.start,
+      const known = byOrigin?.get(`${rule} ${span.start}`);
+      const earlier = known && problems[known.index];
+      const affected = (known?.affected ?? new Set<SourceRequest>()).add(source);
+      const places = (earlier?.places ?? new Set<number | undefined>()).add(
+        parser && source.origin(at.path.slice(0, 2))?.span.start,
       );
-      if (earlier && SEVERITY_ORDER.indexOf(earlier.problem.severity) <= SEVERITY_ORDER.indexOf(severity)) continue;
+      if (earlier && SEVERITY_ORDER.indexOf(earlier.severity) <= SEVERITY_ORDER.indexOf(severity)) continue;
       const related = (finding.related ?? []).map((other) => ({
         span: locate(other.at, source),
         message: other.message,
       }));
-      const fixes = () => offers().of(finding, source, affected);
-      byOrigin.set(key, { problem: { rule, severity, message, span, related, places, fixes }, affected });
+      const fixes = () => (offers ??= new FixOffers(text, reading, parser?.language)).of(finding, source, affected);
+      const index = known?.index ?? problems.length;
+      problems[index] = { rule, severity, message, span, related, places, fixes };
+      byOrigin?.set(`${rule} ${span.start}`, { index, affected });
     }
   }
-  return byOrigin ? Array.from(byOrigin.values(), ({ problem }) => problem) : [];
+  return problems;
 }
 
 /** After a stray quote or bracket, the error in JSON can show far from the part that it has mangled. */

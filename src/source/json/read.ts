@@ -35,8 +35,12 @@ export function readJson(text: string, around: Surroundings, { exact, isLine }: 
       request,
       body,
       extent: extentOf(found, around, isLine),
+      // Spelt out, because a spread here took an eighth of the time on a batch file.
       target: resolveTarget(request, {
-        ...around,
+        kimiFile: around.kimiFile,
+        forced: around.forced,
+        defaultModel: around.defaultModel,
+        modelTable: around.modelTable,
         url: found.around.url,
         models: found.around.models,
         foreignFile,
