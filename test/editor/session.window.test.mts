@@ -82,7 +82,10 @@ describe("sessions in a window", () => {
       .first()
       .click();
     await page.locator("#status\\.workspaceTrust").waitFor({ state: "hidden" });
-    await bench.command("View: Close Editor");
+    // The trust editor can be modal, and then covers the command centre.
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(">View: Close Editor");
+    await bench.pick("View: Close Editor");
     await shows(".consent", /Allow for this session/);
     assert.deepEqual(await violationsIn(panel.locator("html")), []);
     assert.equal(orders(), 0);

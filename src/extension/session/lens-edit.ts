@@ -39,7 +39,7 @@ export function editsToSaveResult(text: string, tool: string, content: string): 
   return [
     { ...one.key, text: '"results"' },
     { start, end: start, text: "[" },
-    { start: end, end, text: `, ${print(value, styleOf(layout, one.span, true, false), "")}]` },
+    { start: end, end, text: `, ${print(value, styleOf(layout, one.span, "json", false), "")}]` },
   ];
 }
 
@@ -56,7 +56,7 @@ function append(layout: Layout, owner: Origin, key: string | undefined, value: P
   const last = owner.literal ? owner.literal.entries.at(-1) : (owner.children as readonly Origin[]).at(-1)?.entry;
   const ownLine = last !== undefined && layout.lineStartBefore(last.span.start) !== undefined;
   const style = {
-    ...styleOf(layout, owner.span, true, ownLine),
+    ...styleOf(layout, owner.span, "json", ownLine),
     shape: ownLine ? "fitted" : "inline",
     padding: " ",
   } as const;

@@ -146,15 +146,11 @@ export class Sessions implements PanelOwner {
   }
 }
 
-function originOf({ document: { uri }, at, rules }: PickedRequest): Origin {
-  const folder =
-    uri.scheme === "untitled"
-      ? (vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? os.homedir())
-      : path.dirname(uri.fsPath);
-  return {
-    title: path.posix.basename(uri.path),
-    folder,
-    source: { uri: uri.toString(), line: at.line, character: at.character },
-    rules,
-  };
+function originOf({ document: { uri }, at, rules, modelTable }: PickedRequest): Origin {
+  // An editor that was never saved may have no folder.
+  const folder = path.isAbsolute(uri.fsPath)
+    ? path.dirname(uri.fsPath)
+    : (vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? os.homedir());
+  const source = { uri: uri.toString(), line: at.line, character: at.character };
+  return { title: path.posix.basename(uri.path), folder, source, rules, models: modelTable };
 }

@@ -4,9 +4,9 @@ import * as vscode from "vscode";
 import type { Origin } from "../../timeline/events";
 import { editsToSaveResult } from "./lens-edit";
 
-/** A journal can come from anywhere, so it may name only a file or an unsaved editor. */
+/** A journal can come from anywhere, so it may name only a file, a cell or an unsaved editor. */
 export function sourceOf({ source }: Origin): vscode.Uri | undefined {
-  return source && /^(file|untitled):/.test(source.uri) ? vscode.Uri.parse(source.uri) : undefined;
+  return source && /^(file|untitled|vscode-notebook-cell):/.test(source.uri) ? vscode.Uri.parse(source.uri) : undefined;
 }
 
 /** Code has no `lens`, and the extension's own examples are not the user's to change. */
