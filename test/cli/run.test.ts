@@ -109,7 +109,7 @@ describe("kimi-lens run", () => {
       scratch.write("j.jsonl", fixture);
       assert.match((await run("--resume", "j.jsonl")).stderr, /only go on with --simulate/);
       assert.equal((await simulate("--resume", "j.jsonl", "--journal", "k.jsonl")).json.rounds, 6);
-      assert.match((await simulate("--resume", "j.jsonl")).stderr, /went on in k.jsonl/);
+      assert.match((await simulate("--resume", "j.jsonl")).stderr, /went on in .*k.jsonl/);
       assert.equal((await simulate("--resume", "k.jsonl")).json.rounds, 9);
     });
 

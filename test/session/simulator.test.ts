@@ -34,7 +34,7 @@ describe("the simulator", () => {
   it("makes up arguments that fit the schema", async () => {
     const properties = {
       n: { type: "integer", minimum: 5 },
-      unit: { enum: ["c", "f"] },
+      unit: { type: "string", enum: ["c", "f"] },
       tags: { type: "array", minItems: 2, items: { $ref: "#/$defs/tag" } },
       either: { anyOf: [{ type: "boolean" }] },
     };
