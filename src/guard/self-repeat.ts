@@ -13,8 +13,10 @@ const HASH_BITS = 12;
 const LINE_HEAD = 12;
 
 const FENCE = /^\s*(```|~~~)/m;
-const OPENS_STRUCTURE = /^(\s{4}|\t|\s*([-*+•・]\s|・|\d+[.)、．]|[|│┃#<{}[\]]|\/\/|"[^"]*":))/;
-const READS_AS_DATA = /[|｜\t]|[;{}[(,]\s*$|\w\(.*\)\s*$|\w,\w+,\w|^\s*[\w.]+(\s*=|:) ?\S+\s*$/;
+const OPENS_ITEM = /^\s*([-*+•]\s|・|\d+[.)、．]|#)/;
+const OPENS_DATA = /^(\s{4}|\t|\s*([|│┃<{}[\]]|\/\/|"[^"]*":))/;
+const LINE_OF_DATA = /[|｜\t]|[;{}[(,]\s*$|\w\(.*\)\s*$|\w,\w+,\w|^\s*[\w.]+(\s*=|:) ?\S+\s*$/;
+const PIECE_OF_DATA = /[|｜\t]|["'],|\);|^\w*, ?\w*$/;
 const PROSE_CHARACTER = /[\p{L}\p{M}\s.,!?'’、。，！？]/gu;
 
 /** Takes time in proportion to the text, and a fixed amount of memory. It reports once for each stream. */
@@ -106,9 +108,8 @@ class PassageFinder {
     const readsAsProse = (line: string) =>
       /\p{L}/u.test(line) && (line.match(PROSE_CHARACTER)?.length ?? 0) >= line.length * 0.75;
     if (!passage.includes("\n"))
-      return !OPENS_STRUCTURE.test(this.lineHead) && !/[|｜\t;]/.test(passage) && readsAsProse(passage);
-    return passage
-      .split("\n")
-      .some((line) => !OPENS_STRUCTURE.test(line) && !READS_AS_DATA.test(line) && readsAsProse(line));
+      return !OPENS_DATA.test(this.lineHead) && !PIECE_OF_DATA.test(passage) && readsAsProse(passage);
+    const isStructure = (line: string) => [OPENS_ITEM, OPENS_DATA, LINE_OF_DATA].some((pattern) => pattern.test(line));
+    return passage.split("\n").some((line) => !isStructure(line) && readsAsProse(line));
   }
 }

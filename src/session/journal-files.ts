@@ -97,7 +97,7 @@ function summaryOf(file: string, locks: string[]): JournalSummary {
       const buffer = Buffer.alloc(length);
       return new TextDecoder().decode(buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, start)));
     };
-    const [headerLine = "", firstLine = ""] = read(0, HEAD_BYTES).split("\n");
+    const [headerLine = "", firstLine = ""] = read(0, HEAD_BYTES).split(/\n\s*/);
     const { kind = "session" } = parseHeader(headerLine);
     // The line holds the whole request, so only its start has been read.
     const first = parseTolerantly(firstLine) as Record<string, unknown>;

@@ -64,5 +64,6 @@ describe("a stream that repeats itself", () => {
     "a refrain": "And miles to go before I sleep, and miles to go before I wake.\n".repeat(3),
     "this project's manual": fs.readFileSync(path.join(ROOT, "docs/sessions.md"), "utf8"),
   };
-  for (const [name, text] of Object.entries(quiet)) it(`is not seen in ${name}`, () => assert.deepEqual(watch(text), []));
+  for (const [name, text] of Object.entries(quiet))
+    it(`is not seen in ${name}`, () => assert.deepEqual(watch(text), []));
 });

@@ -97,7 +97,11 @@ describe("a command", () => {
 describe("a write", () => {
   const h = useSession();
   const unfinished = async (...later) => {
-    const ending = h.start(ordering({ command: script(ORDER + HANG), idempotencyKey: ["n"] }), calls(order("a")), ...later);
+    const ending = h.start(
+      ordering({ command: script(ORDER + HANG), idempotencyKey: ["n"] }),
+      calls(order("a")),
+      ...later,
+    );
     await eventually(() => assert.equal(h.lines("orders").length, 1));
     h.session.stop();
     await ending;
@@ -110,7 +114,12 @@ describe("a write", () => {
     ["skip", 1, /did not run/],
   ]) {
     it(`with a used key asks, and takes "${decision}" for an answer`, async () => {
-      const { questions } = await h.start(ordering(), calls(order("a")), calls(order("b", '{ "n": 1 }')), answers("Done"));
+      const { questions } = await h.start(
+        ordering(),
+        calls(order("a")),
+        calls(order("b", '{ "n": 1 }')),
+        answers("Done"),
+      );
       assert.deepEqual(questions[0].earlier, { round: 1, callId: "a", result: "order 1" });
       assert.deepEqual([(await h.session.decide(0, decision)).kind, h.lines("orders").length], ["completed", orders]);
       assert.match(h.results()[1], result);
@@ -185,7 +194,10 @@ describe("a write", () => {
     await h.session.edit(0, { kind: "result", call: 0, content: "Forged" });
     for (const again of [() => h.session.edit(0, { kind: "again" }), () => h.session.restart(ordering())]) {
       const { questions } = await again();
-      assert.deepEqual([questions[0].earlier.result, h.session.timeline.rounds, h.lines("orders").length], ["order 1", 1, 1]);
+      assert.deepEqual(
+        [questions[0].earlier.result, h.session.timeline.rounds, h.lines("orders").length],
+        ["order 1", 1, 1],
+      );
     }
   });
 

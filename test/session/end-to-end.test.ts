@@ -19,7 +19,8 @@ describe("a whole session", () => {
   const { scratch, lines } = h;
   const order = (n, id = "a") => call(id, "order", JSON.stringify({ n }));
   const command = (...args) => ["run", ...args, "--base-url", h.api.baseUrl, "--allow-commands", "--format", "json"];
-  const prepare = (spec) => scratch.write("a.kimi.json", kimi([user()], { tools: [tool("order")], lens: { tools: { order: spec } } }));
+  const prepare = (spec) =>
+    scratch.write("a.kimi.json", kimi([user()], { tools: [tool("order")], lens: { tools: { order: spec } } }));
 
   /** Each outcome is also read back from the journal. */
   async function run(spec, ...replies) {
@@ -50,11 +51,15 @@ describe("a whole session", () => {
   });
 
   it("writes exactly once when the connection is cut before the write and after it", async () => {
-    const cut = (response) => response.writeHead(200).write(frame({ tool_calls: [{ index: 0, ...order(1) }] }), () => response.destroy());
+    const cut = (response) =>
+      response.writeHead(200).write(frame({ tool_calls: [{ index: 0, ...order(1) }] }), () => response.destroy());
     const dropped = (response) => response.destroy();
     const { outcome, timeline } = await run({ command: ORDER }, cut, calls(order(1)), dropped, answers("Done"));
     assert.deepEqual([outcome, lines("orders").length], ["completed", 1]);
-    assert.deepEqual(timeline.entries.map(({ attempts }) => attempts.length), [1, 1]);
+    assert.deepEqual(
+      timeline.entries.map(({ attempts }) => attempts.length),
+      [1, 1],
+    );
     assert.equal(timeline.verdict.count, 1);
   });
 
@@ -83,7 +88,10 @@ describe("a whole session", () => {
   it(`makes no write twice, and leaves a journal that opens, over ${KILLS} kills`, async function () {
     this.timeout(60_000 + KILLS * 10_000);
     const ORDERS = 4;
-    const points = fc.sample(fc.noBias(fc.record({ lines: fc.nat(14), milliseconds: fc.nat(60) })), { seed: SEED, numRuns: 20 * KILLS });
+    const points = fc.sample(fc.noBias(fc.record({ lines: fc.nat(14), milliseconds: fc.nat(60) })), {
+      seed: SEED,
+      numRuns: 20 * KILLS,
+    });
     const tally = { kills: 0, sessions: 0, reviews: 0 };
     const certain = [];
     prepare({ command: ORDER, idempotencyKey: ["n"] });
@@ -97,9 +105,11 @@ describe("a whole session", () => {
     for (; tally.kills < KILLS; tally.sessions++) {
       const journal = scratch.path(`${tally.sessions}.jsonl`);
       const length = () => (fs.existsSync(journal) ? fs.readFileSync(journal, "utf8").split("\n").length : 0);
-      for (let timeline; timeline?.ending.kind !== "completed"; ) {
+      for (let timeline; timeline?.ending.kind !== "completed";) {
         const needsReview = timeline?.ending.kind === "questions";
-        const args = timeline ? ["--resume", journal, ...(needsReview ? ["--result", "Checked"] : [])] : ["a.kimi.json", "--journal", journal];
+        const args = timeline
+          ? ["--resume", journal, ...(needsReview ? ["--result", "Checked"] : [])]
+          : ["a.kimi.json", "--journal", journal];
         const point = points.pop();
         const target = length() + point.lines;
         const child = scratch.start(command(...args));
@@ -122,7 +132,10 @@ describe("a whole session", () => {
     }
     const orders = lines("orders");
     assert.deepEqual(orders, [...new Set(orders)]);
-    assert.deepEqual(certain.filter((each) => !orders.includes(each)), []);
+    assert.deepEqual(
+      certain.filter((each) => !orders.includes(each)),
+      [],
+    );
     if (process.env.CRASH_KILLS) console.log({ ...tally, orders: orders.length });
   });
 });

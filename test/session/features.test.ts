@@ -38,7 +38,10 @@ describe("Kimi's features in a session", () => {
   });
 
   it("keeps a forcing tool_choice, and names it when the guard stops", async () => {
-    const { reason } = await h.start(searching({ guard: { stopAt: 2 } }, { tool_choice: "required" }), calls(call("a")));
+    const { reason } = await h.start(
+      searching({ guard: { stopAt: 2 } }, { tool_choice: "required" }),
+      calls(call("a")),
+    );
     assert.deepEqual(sent("tool_choice"), ["required", "required"]);
     assert.match(reason, /lens.forceOnce/);
   });
@@ -57,9 +60,17 @@ describe("Kimi's features in a session", () => {
   });
 
   it("checks the answer against its json_schema, prefix included", async () => {
-    const schema = { type: "object", properties: { n: { type: "integer" } }, required: ["n"], additionalProperties: false };
+    const schema = {
+      type: "object",
+      properties: { n: { type: "integer" } },
+      required: ["n"],
+      additionalProperties: false,
+    };
     const ask = (answer, ...more) =>
-      h.start(kimi([user(), ...more], { response_format: { type: "json_schema", json_schema: { name: "a", schema } } }), answers(answer));
+      h.start(
+        kimi([user(), ...more], { response_format: { type: "json_schema", json_schema: { name: "a", schema } } }),
+        answers(answer),
+      );
     assert.equal((await ask("1}", says('{"n":', { partial: true }))).kind, "completed");
     assert.deepEqual(lastRound(h.session.timeline).output, { problem: undefined });
     for (const [answer, problem] of [
@@ -98,21 +109,39 @@ describe("what a session shows", () => {
 
   it("counts a changing result as progress, and keeps the result before it", async () => {
     const results = ["queued", '{"a":1,"b":2}', '{"b":2, "a":1}', "done"];
-    await h.start(searching({ tools: { search: { results } } }), ...results.map(() => calls(call("a"))), answers("Done"));
+    await h.start(
+      searching({ tools: { search: { results } } }),
+      ...results.map(() => calls(call("a"))),
+      answers("Done"),
+    );
     assert.deepEqual(
-      h.session.timeline.entries.slice(0, 4).map(({ calls: [{ previous }], verdict }) => [previous?.round, verdict.count]),
-      [[undefined, 1], [1, 1], [undefined, 2], [3, 1]],
+      h.session.timeline.entries
+        .slice(0, 4)
+        .map(({ calls: [{ previous }], verdict }) => [previous?.round, verdict.count]),
+      [
+        [undefined, 1],
+        [1, 1],
+        [undefined, 2],
+        [3, 1],
+      ],
     );
   });
 
   it("keeps each call's fragments in arrival order, also when the second call starts first", async () => {
-    const piece = (index, args, id) => frame({ tool_calls: [{ index, id, function: { name: id && "search", arguments: args } }] });
+    const piece = (index, args, id) =>
+      frame({ tool_calls: [{ index, id, function: { name: id && "search", arguments: args } }] });
     const body = piece(1, '{"q"', "b") + piece(0, "{", "a") + piece(1, ":1}") + piece(0, "}") + finish("tool_calls");
     await h.start(searching(), streams(body), answers("Done"));
     const [round] = h.session.timeline.entries;
     assert.deepEqual(
-      round.calls.map((each) => [each.id, ...fragmentsOf(round, each).map((f) => `${f.arrival} ${f.index} ${f.arguments}`)]),
-      [["a", "2 0 {", "4 0 }"], ["b", '1 1 {"q"', "3 1 :1}"]],
+      round.calls.map((each) => [
+        each.id,
+        ...fragmentsOf(round, each).map((f) => `${f.arrival} ${f.index} ${f.arguments}`),
+      ]),
+      [
+        ["a", "2 0 {", "4 0 }"],
+        ["b", '1 1 {"q"', "3 1 :1}"],
+      ],
     );
   });
 
@@ -124,7 +153,11 @@ describe("what a session shows", () => {
     const base = reduceAll(EMPTY_TIMELINE, [...h.events.slice(0, 2), fragment("a")]);
     const states = [base, reduce(base, fragment("b")), reduce(base, fragment("c"))].map(lastRound);
     assert.deepEqual(
-      states.map((round) => fragmentsOf(round, round.calls[0]).map((each) => each.arguments).join("")),
+      states.map((round) =>
+        fragmentsOf(round, round.calls[0])
+          .map((each) => each.arguments)
+          .join(""),
+      ),
       ["a", "ab", "ac"],
     );
   });
@@ -175,7 +208,10 @@ describe("editing a session", () => {
     await h.session.say("One");
     await h.session.say("Two");
     await h.session.edit(1, { kind: "user", content: "Other" });
-    assert.deepEqual(lastSent().map(({ content }) => content), ["Hello.", "Hi", "Other"]);
+    assert.deepEqual(
+      lastSent().map(({ content }) => content),
+      ["Hello.", "Hi", "Other"],
+    );
     await assert.rejects(h.session.edit(1, { kind: "result", call: 0, content: "" }), /cannot be edited/);
     await assert.rejects(h.session.edit(9, { kind: "again" }), /cannot be edited/);
   });

@@ -54,11 +54,15 @@ describe("the user's HTTP proxy", () => {
 
   it("is passed by for NO_PROXY and for loopback", async () => {
     Object.assign(process.env, { HTTP_PROXY: `http://${address}`, NO_PROXY: ".invalid" });
-    for (const host of [REMOTE, "localhost:1", "127.0.0.2", "[::1]"]) assert.equal(await proxyAgentFor(`http://${host}`), undefined);
+    for (const host of [REMOTE, "localhost:1", "127.0.0.2", "[::1]"])
+      assert.equal(await proxyAgentFor(`http://${host}`), undefined);
   });
 
   it("is refused, without its password, if it is not HTTP", async () => {
     process.env.ALL_PROXY = `socks5://me:secret@${address}`;
-    await assert.rejects(proxyAgentFor(`https://${REMOTE}`), ({ message }) => /must be an http/.test(message) && !/secret/.test(message));
+    await assert.rejects(
+      proxyAgentFor(`https://${REMOTE}`),
+      ({ message }) => /must be an http/.test(message) && !/secret/.test(message),
+    );
   });
 });

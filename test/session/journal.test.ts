@@ -51,7 +51,10 @@ describe("a journal", () => {
     scratch.write("b.jsonl", `\uFEFF${FIXTURE.replaceAll("\n", "\r\n\r\n")}`);
     const { timeline } = readJournal(scratch.path("a.jsonl"));
     assert.deepEqual([timeline.rounds, readJournal(scratch.path("b.jsonl")).timeline], [3, timeline]);
-    assert.deepEqual(listJournals(scratch.folder).map(({ outcome }) => outcome), ["stopped", "stopped"]);
+    assert.deepEqual(
+      listJournals(scratch.folder).map(({ outcome }) => outcome),
+      ["stopped", "stopped"],
+    );
   });
 
   it("names a damaged line", () => {

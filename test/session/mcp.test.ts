@@ -33,21 +33,41 @@ describe("an MCP server", () => {
   it("does not start, and nothing is sent, without approval", async () => {
     h.options = { approves: undefined };
     const { kind, launches } = await h.start(withServer({ args: [ODD] }), answers("Done"));
-    assert.deepEqual([kind, launches[0].command, h.lines("pids"), h.api.requests], ["consent", [process.execPath, ODD], [], []]);
+    assert.deepEqual(
+      [kind, launches[0].command, h.lines("pids"), h.api.requests],
+      ["consent", [process.execPath, ODD], [], []],
+    );
   });
 
   it("has bad and taken names aliased, and only the tools that Kimi would refuse left out", async () => {
     const request = withServer({ args: [ODD] }, {}, { tools: [tool("search")] });
     const aliased = call("a", "notes_notes_add", '{"id":9007199254740993}');
-    await h.start(request, calls(aliased, call("b", "refuse"), call("c", "picture"), call("d", "tuple")), answers("Done"));
-    assert.deepEqual(offered(), ["search", "notes_notes_add", "notes_add", "notes_search", "notes", "hang", "crash", "refuse", "picture"]);
+    await h.start(
+      request,
+      calls(aliased, call("b", "refuse"), call("c", "picture"), call("d", "tuple")),
+      answers("Done"),
+    );
+    assert.deepEqual(offered(), [
+      "search",
+      "notes_notes_add",
+      "notes_add",
+      "notes_search",
+      "notes",
+      "hang",
+      "crash",
+      "refuse",
+      "picture",
+    ]);
     const { servers, writes } = h.session.timeline;
     assert.deepEqual(
       servers[0].tools.flatMap(({ name, disabled }) => (disabled ? `${name} ${disabled.rule}` : [])),
       ["tuple schema-rejected", "rootless schema-rejected"],
     );
     const [echo, refused, picture, disabled] = h.results();
-    assert.match(echo, new RegExp(`"name":"notes.add","arguments":{"id":9007199254740993}.*${writes[0].idempotencyKey}`));
+    assert.match(
+      echo,
+      new RegExp(`"name":"notes.add","arguments":{"id":9007199254740993}.*${writes[0].idempotencyKey}`),
+    );
     assert.match(refused, /^Error: .*No such note/);
     assert.equal(picture, "[image image/png, not shown]");
     assert.match(disabled, /no tool named "tuple"/);

@@ -18,7 +18,9 @@ const pages = {
     ],
     nextCursor: "second",
   },
-  second: { tools: ["search", "搜索", "hang", "crash", "refuse", "picture"].map((name) => ({ name, inputSchema: object })) },
+  second: {
+    tools: ["search", "搜索", "hang", "crash", "refuse", "picture"].map((name) => ({ name, inputSchema: object })),
+  },
 };
 
 readline.createInterface({ input: process.stdin }).on("line", (line) => {

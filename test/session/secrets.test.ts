@@ -19,7 +19,10 @@ describe("masking a key", () => {
       let [content, args] = ["", ""];
       for (let at = 0, turn = 0; at < text.length; turn++) {
         const piece = text.slice(at, (at += sizes[turn % sizes.length]));
-        const [delta] = mask.event({ type: "deltas", deltas: [{ content: piece, calls: [{ slot: 0, arguments: piece }] }] }).deltas;
+        const [delta] = mask.event({
+          type: "deltas",
+          deltas: [{ content: piece, calls: [{ slot: 0, arguments: piece }] }],
+        }).deltas;
         content += delta.content;
         args += delta.calls[0].arguments;
       }
