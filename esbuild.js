@@ -22,7 +22,12 @@ fs.mkdirSync(dist);
 // esbuild splits only ES modules, and VS Code 1.95 loads only CommonJS, so the pieces are converted afterwards.
 const programs = esbuild.buildSync({
   ...forNode,
-  entryPoints: { extension: "src/extension/main.ts", server: "src/server/main.ts", cli: "src/cli/main.ts" },
+  entryPoints: {
+    extension: "src/extension/main.ts",
+    server: "src/server/main.ts",
+    cli: "src/cli/main.ts",
+    recorder: "src/proxy/worker.ts",
+  },
   external: ["vscode"],
   format: "esm",
   splitting: true,

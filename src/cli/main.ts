@@ -20,6 +20,12 @@ function usage(): string {
     ["export JOURNAL [--redact PATTERN]…", t("Print a journal for a bug report, with private text replaced.")],
     ["export JOURNAL --round N [--curl]", t("Print the request of one round, as a *.kimi.json or as curl.")],
     ["replay CAPTURE", t("Assemble a saved stream into its message.")],
+    [
+      "proxy --upstream URL [--port N] [--journal FILE] [--enforce] [--allow-origin ORIGIN]",
+      t(
+        "Record and check your own agent's traffic. Its limits are --stop-at, --max-rounds, --max-seconds, --max-tokens, --max-cost-usd and --exempt.",
+      ),
+    ],
     ["lsp --stdio", t("Start the language server, for other editors.")],
   ] as const;
   return [
@@ -49,6 +55,8 @@ async function main([command, ...args]: string[]): Promise<number> {
       return (await import("./run")).run(args, grammars);
     case "export":
       return (await import("./export")).exportJournal(args);
+    case "proxy":
+      return (await import("./proxy")).proxy(args);
     case "replay":
       return (await import("./replay")).replay(args);
     case "lsp":
