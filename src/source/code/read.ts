@@ -2,6 +2,7 @@ import { t } from "@vscode/l10n";
 import type { Node } from "@vscode/tree-sitter-wasm";
 import type { Surroundings } from "../../lint/target";
 import { MAX_NESTING } from "../limits";
+import { findLoopMistakes } from "../loops/find";
 import type { Span } from "../origin";
 import type { ReadImport, Reading, SyntaxFault } from "../reading";
 import { clientSitesOf } from "./clients";
@@ -16,7 +17,7 @@ import { judge } from "./requests";
 export function readCode(text: string, parser: CodeParser, around: Surroundings, readImport?: ReadImport): Reading {
   const program = lowerFile(text, parser);
   const evaluation = evaluateProgram({ ...program, load: readImport && importer(readImport) });
-  const { requests, sends } = judge(evaluation, around);
+  const { requests, sends, fileTarget } = judge(evaluation, around);
   let found: Span[] | undefined;
   // Only a fix needs them, and by then the parser may have moved on to another text.
   const comments = () =>
@@ -24,14 +25,28 @@ export function readCode(text: string, parser: CodeParser, around: Surroundings,
       .parse(text)
       .rootNode.descendantsOfType("comment")
       .flatMap((node) => (node ? [spanOf(node)] : [])));
-  const findings = refusedKeywords(evaluation, sends, comments);
   const syntaxFaults = syntaxFaultsIn(parser.parse(text).rootNode, 0);
+  const importOffset = importOffsetIn(program);
+  const findings = [
+    ...refusedKeywords(evaluation, sends, comments),
+    ...findLoopMistakes({
+      text,
+      language: parser.language,
+      program: program.body,
+      syntaxFaults,
+      sends,
+      fileTarget,
+      credentials: evaluation.traffic.credentials,
+      comments,
+      importOffset,
+    }),
+  ];
   return {
     requests,
     findings,
     syntaxFaults,
     comments,
-    importOffset: importOffsetIn(program),
+    importOffset,
     clients: () => clientSitesOf(evaluation),
   };
 }

@@ -1,0 +1,170 @@
+/** The model's side of a rehearsal: it takes requests, and answers where the code reaches for `choices`. */
+import type { Span } from "../../origin";
+import { HALT, type Run } from "./run";
+import {
+  WHOLE_REASONING,
+  WHOLE_TEXT,
+  chunkOf,
+  scriptCalls,
+  scriptChoices,
+  scriptChunks,
+  scriptMessage,
+} from "./script";
+import type { Place, Round, Send } from "./trace";
+import {
+  type Dict,
+  From,
+  type List,
+  type Unknown,
+  type Value,
+  constant,
+  isNothing,
+  listIn,
+  slotOf,
+  textOf,
+} from "./values";
+
+/** One request before a loop and one inside it may be handled by different code. */
+const MOST_ROUNDS = 2;
+/** Requests in a row that bring no calls: the one with the results, and the user's next turn. */
+const MOST_PLAIN_REPLIES = 2;
+const MOST_REQUESTS = 8;
+
+/** A loop that goes on for as long as there is something to read. */
+export interface Pump {
+  /** How many requests had been made when it began. */
+  since: number;
+  place: Place;
+  /** The chunk of its present lap. */
+  chunk?: Value;
+}
+
+interface Answer {
+  send: Send | undefined;
+  /** Absent for a reply without calls. */
+  round?: Round;
+  message?: Dict;
+  choices?: Value;
+  /** Those that are still to come. */
+  chunks?: (() => Value)[];
+}
+
+export class Exchange {
+  /** Grows with every request and chunk. A loop that leaves it as it was has nothing more to show. */
+  progress = 0;
+  readonly pumps: Pump[] = [];
+  private waiting: Send | undefined;
+  private answer: Answer | undefined;
+  private plainReplies = 0;
+
+  constructor(private readonly run: Run) {}
+
+  /** The round whose last chunk is yet to come. */
+  get streaming(): Round | undefined {
+    return this.answer?.chunks?.length ? this.answer.round : undefined;
+  }
+
+  get hasStreamEnded(): boolean {
+    return !this.waiting && this.answer?.chunks?.length === 0;
+  }
+
+  send(call: Span, route: Send["route"], request: Dict | undefined, byStreamHelper: boolean): Unknown {
+    const { trace, place } = this.run;
+    const messages = listIn(slotOf(request, "messages"));
+    const entries = messages?.entries.slice() ?? [];
+    const [time, after, cuts] = [trace.checks.length, trace.rounds.at(-1), messages?.cuts ?? []];
+    const send = { call, place, time, route, request, messages, entries, cuts, after, byStreamHelper };
+    trace.sends.push(send);
+    if (
+      trace.sends.length > MOST_REQUESTS ||
+      (route === "direct" && after && ++this.plainReplies >= MOST_PLAIN_REPLIES)
+    )
+      throw HALT;
+    if (messages) markSent(messages);
+    this.waiting = send;
+    this.progress++;
+    return Object.assign(this.run.unknown(call, From.Model | From.Response), { truthy: true });
+  }
+
+  /** The `choices` of a value that the code takes for a response or a chunk. Undefined if it is some other one. */
+  choicesOf(response: Unknown, read: Span): Value | undefined {
+    const pump = this.pumps.at(-1);
+    const isChunk = pump?.since === this.run.trace.sends.length;
+    const isFirst = this.waiting !== undefined || !this.answer;
+    if (!isFirst && !(response.from & From.Response) && !(isChunk && this.answer?.chunks)) return undefined;
+    const answer = this.answerFor(read);
+    if (!isChunk) return (answer.choices ??= scriptChoices(answer.round?.calls ?? [], this.messageOf(answer)));
+
+    const { round } = answer;
+    const born = this.run.trace.rounds.length;
+    if (round) round.streamed = true;
+    answer.chunks ??= scriptChunks(round?.calls ?? [], !round || this.run.path.decide("text", true, true), born);
+    if (pump.chunk) return pump.chunk;
+    const next = answer.chunks.shift();
+    if (next) this.progress++;
+    return (pump.chunk = next?.() ?? chunkOf({}, born));
+  }
+
+  /** For the SDK's `finalMessage()`. */
+  finalMessage(read: Span): Dict {
+    return this.messageOf(this.answerFor(read));
+  }
+
+  private messageOf(answer: Answer): Dict {
+    const { round, send } = answer;
+    // Text may or may not come with calls.
+    const content = round ? this.run.unknown("text", From.Model) : constant(WHOLE_TEXT, From.Model);
+    // The helper keeps only the last fragment of the reasoning, and Kimi's last fragment is empty.
+    const reasoning = send?.byStreamHelper ? "" : WHOLE_REASONING;
+    answer.message ??= scriptMessage(round?.calls ?? [], content, reasoning, this.run.trace.rounds.length);
+    if (round) round.message = answer.message;
+    return answer.message;
+  }
+
+  private answerFor(read: Span): Answer {
+    const { waiting: send } = this;
+    if (this.answer && !send) return this.answer;
+    this.waiting = undefined;
+    if (send?.route === "possible") send.route = send.request?.slots.has("model") ? "direct" : "wrapped";
+    const { rounds } = this.run.trace;
+    const count = this.callsFor(send);
+    if (count === 0) return (this.answer = { send });
+    const number = rounds.length + 1;
+    const calls = scriptCalls(number, count);
+    const round = {
+      number,
+      send,
+      read,
+      calls,
+      streamed: false,
+      readsIndex: false,
+      handed: 0,
+      detours: [],
+      mergeFaults: [],
+    };
+    rounds.push(round);
+    this.plainReplies = 0;
+    return (this.answer = { send, round });
+  }
+
+  /** Each request in the code gets calls the first time that it is made, and a final answer after that. */
+  private callsFor(send: Send | undefined): number {
+    const { rounds } = this.run.trace;
+    if (!send) return 2;
+    const isRepeat = rounds.some(
+      (earlier) => earlier.send?.call === send.call && earlier.send.place.frame.call === send.place.frame.call,
+    );
+    if (isRepeat || rounds.length >= MOST_ROUNDS) return 0;
+    const { request } = send;
+    const choice = slotOf(request, "tool_choice");
+    const hasNoTools = request && !request.open && isNothing(request.slots.get("tools"));
+    if (hasNoTools || textOf(choice) === "none") return 0;
+    return choice?.kind === "dict" ? 1 : 2;
+  }
+}
+
+function markSent(list: List): void {
+  if (list.sent) return;
+  list.sent = true;
+  list.sources?.forEach(markSent);
+}

@@ -1,0 +1,170 @@
+/** How lists grow, are copied and are cut. */
+import type { Span } from "../../origin";
+import { expose } from "./escapes";
+import { iterate, itemFor } from "./iteration";
+import { GIVE_UP, type Run } from "./run";
+import { isMarked } from "./script";
+import type { Cut } from "./trace";
+import {
+  type Entry,
+  From,
+  type List,
+  NOTHING,
+  type Value,
+  carried,
+  constant,
+  holdsResults,
+  isConversation,
+  isGap,
+  isNothing,
+  isResult,
+  listIn,
+  numberOf,
+  textOf,
+} from "./values";
+
+/** No rehearsed conversation comes near this, unless a list is doubled again and again. */
+const LONGEST_LIST = 1000;
+
+/** An unknown that the code uses as a list is one, with anything at its start. */
+export function asList(run: Run, value: Value): List | undefined {
+  if (value.kind !== "unknown") return listIn(value);
+  const gap = Object.assign(run.gap(value.from), { born: value.born });
+  const { home } = value;
+  return (value.list ??= { kind: "list", from: 0, entries: [{ value: gap }], home, name: home?.name, shared: true });
+}
+
+/** Another list made of a list's entries. It has lost whatever that one has. */
+export function derive(source: List, entries: Entry[]): List {
+  return { kind: "list", from: source.from & From.Model, entries, cuts: source.cuts };
+}
+
+export function copyOf(source: List): List {
+  return Object.assign(derive(source, source.entries.slice()), { sources: [source] });
+}
+
+/** `item` is the place in a list literal, if that is how they are added. */
+export function addEntries(
+  run: Run,
+  list: List,
+  entries: readonly Entry[],
+  item?: Span,
+  at = list.entries.length,
+): void {
+  if (list.entries.length + entries.length > LONGEST_LIST) throw GIVE_UP;
+  const joinsConversation = run.trace.rounds.length > 0 && isConversation(list);
+  const added = entries.map((entry) => {
+    if (entry.placed || !joinsConversation || entry.value.kind !== "dict") return entry;
+    const opening = isResult(entry.value) ? (run.working?.opening ?? run.vantage()) : undefined;
+    if (opening) run.answered.add(list);
+    return { value: entry.value, placed: { list, place: run.place, item, opening } };
+  });
+  list.entries.splice(at, 0, ...added);
+  if (list.name !== undefined && isConversation(list)) run.historyNames.add(list.name);
+}
+
+export function spreadInto(run: Run, list: List, value: Value, item?: Span): void {
+  const source = asList(run, value);
+  if (!source) {
+    iterate(run, value, (each) => {
+      addEntries(run, list, [{ value: each }], item);
+      return true;
+    });
+    return;
+  }
+  addEntries(run, list, source.entries, item);
+  if (source.cuts) list.cuts = [...new Set([...(list.cuts ?? []), ...source.cuts])];
+  if (source.name !== undefined && isConversation(source)) run.historyNames.add(source.name);
+  (list.sources ??= []).push(source);
+}
+
+export function lengthOf(run: Run, value: Value, site: Span): Value {
+  const list = listIn(value);
+  const hasItems = list?.entries.some((entry) => !isGap(entry.value));
+  if (list && (hasItems || list.entries.length === 0))
+    return constant(list.entries.length, isConversation(list) ? From.Size : carried(list) & From.Model);
+  if (value.kind === "dict" && !value.open) return constant(value.slots.size, carried(value) & From.Model);
+  if (value.kind === "constant" && !isMarked(value.value)) return constant(textOf(value)?.length, value.from);
+  const from = value.from & From.Model ? From.Model : From.Size;
+  // Whether it has a length is whether it is true.
+  const length = run.unknown(value.kind === "unknown" && run.stage.isPython ? value.key : site, from);
+  if (value.kind === "constant") length.truthy = true;
+  return length;
+}
+
+/**
+ * Whether a bound depends on how long the conversation has grown, and not on what is in it. A small fixed one steps
+ * over the system prompt, unless the length was tested first. A length that was saved marks the start of a turn.
+ */
+function isByPosition(run: Run, bound: Value): boolean {
+  if (bound.from & (From.Called | From.Model)) return false;
+  const number = numberOf(bound);
+  if (number === undefined) return bound.kind === "unknown";
+  if (bound.from & From.Size) return (bound.from & From.Counter) !== 0;
+  return number < 0 || (number > 1 && !(bound.from & From.Counter) && run.frame.measured === true);
+}
+
+/** The rehearsed conversation is short, so a cut is noted and not made. */
+export function noteCut(list: List, source: List, span: Span): void {
+  const cut: Cut = { span, source, hadResults: holdsResults(source) };
+  list.cuts = [...(list.cuts ?? []), cut];
+}
+
+export function sliceOf(run: Run, value: Value, from: Value | undefined, to: Value | undefined, site: Span): Value {
+  const isText = value.kind === "constant" || (value.kind === "unknown" && !value.list && value.from & From.Model);
+  const list = isText ? undefined : asList(run, value);
+  if (!list) return run.unknown(site, value.from | From.Altered);
+  const [start, end] = [isNothing(from) ? 0 : numberOf(from), isNothing(to) ? Infinity : numberOf(to)];
+  if (from && isNothing(to) && isConversation(list) && isByPosition(run, from)) {
+    const kept = copyOf(list);
+    noteCut(kept, list, site);
+    return kept;
+  }
+  if (start === undefined || end === undefined)
+    return isConversation(list) ? derive(list, [{ value: run.gap(carried(list)) }]) : copyOf(list);
+  if (start === 0 && end === Infinity) return copyOf(list);
+  const round = run.trace.rounds.at(-1);
+  if (round && end === 1 && !isConversation(list) && carried(list) & From.Id) round.picked = site;
+  const entries = list.entries.slice(start, end);
+  const [first] = list.entries;
+  // A gap is not used up by stepping over one item.
+  if (first && isGap(first.value) && start > 0 && !(from && from.from & From.Size)) entries.unshift(first);
+  return derive(list, entries);
+}
+
+/** Removes the entries between two bounds in place, and puts others there. */
+export function removeRange(
+  run: Run,
+  list: List,
+  from: Value | undefined,
+  to: Value | undefined,
+  site: Span,
+  added?: List,
+): void {
+  const [start, end] = [isNothing(from) ? 0 : numberOf(from), isNothing(to) ? Infinity : numberOf(to)];
+  const isEmpty = start === end && !(to && to.from & From.Size);
+  if (to && !isEmpty && isConversation(list) && isByPosition(run, to) && !(from && from.from & From.Size)) {
+    noteCut(list, list, site);
+  } else if (start === undefined || end === undefined) {
+    expose(run, list, carried(list));
+  } else {
+    const removed = list.entries.slice(start, end).length;
+    const at = start < 0 ? Math.max(0, list.entries.length + start) : start;
+    list.entries.splice(at, removed);
+    if (added) addEntries(run, list, added.entries, undefined, at);
+    if (added?.cuts) list.cuts = added.cuts;
+  }
+}
+
+export function removeAt(run: Run, list: List, position: Value, site: Span): Value {
+  const index = numberOf(position);
+  if (index === undefined) {
+    expose(run, list, carried(list));
+    return run.unknown(site, carried(list));
+  }
+  const value = list.entries.at(index)?.value ?? NOTHING;
+  const isOldest = index >= 0 && !(position.from & (From.Size | From.Counter));
+  if (isOldest && run.frame.measured && isConversation(list)) noteCut(list, list, site);
+  else if (!isGap(value)) list.entries.splice(index, 1);
+  return itemFor(value, list);
+}

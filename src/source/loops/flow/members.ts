@@ -1,0 +1,156 @@
+/** Reads and writes the members of values. An unknown gets its members as the code asks for them. */
+import type { Span } from "../../origin";
+import { expose } from "./escapes";
+import { noteStore } from "./fragments";
+import { classMember, invoke } from "./functions";
+import { itemFor } from "./iteration";
+import { lengthOf, removeAt } from "./lists";
+import type { Run } from "./run";
+import { isMarked } from "./script";
+import {
+  type Dict,
+  From,
+  type List,
+  NOTHING,
+  type Unknown,
+  type Value,
+  carried,
+  constant,
+  isConversation,
+  isGap,
+  listIn,
+  numberOf,
+  textOf,
+} from "./values";
+
+const LONGEST_LIST = 64;
+
+export function keyFor(key: Value): string {
+  return key.kind === "constant" ? String(key.value) : key.kind === "unknown" ? `[${key.key}]` : "[?]";
+}
+
+export function readMember(run: Run, owner: Value, key: Value, site: Span): Value {
+  const name = keyFor(key);
+  const list = listIn(owner);
+  if (name === "length" && (owner.kind !== "dict" || !owner.slots.has(name))) return lengthOf(run, owner, site);
+  if (name === "size" && (list || (owner.kind === "dict" && !owner.open && !owner.slots.has(name))))
+    return lengthOf(run, owner, site);
+  if (list && textOf(key) === undefined) return readItem(run, list, key, site);
+  if (name === "tool_call_id" && !run.working) run.trace.inspectsMessages = true;
+  let value: Value;
+  if (owner.kind === "dict") value = readSlot(run, owner, key, site);
+  else if (owner.kind === "unknown") value = readUnknown(run, owner, name, site);
+  else if (owner.kind === "class") value = classMember(run, owner, owner, name, site) ?? run.unknown(site);
+  // Optional chaining gives nothing, and so, for our purposes, does the error without it.
+  else if (owner.kind === "constant" && !owner.value) value = constant(undefined, owner.from);
+  else value = run.unknown(site, owner.from);
+  return name === "role" && (value.kind === "constant" || value.kind === "unknown")
+    ? { ...value, from: value.from | From.Role }
+    : value;
+}
+
+function readItem(run: Run, list: List, key: Value, site: Span): Value {
+  const index = numberOf(key);
+  const { entries } = list;
+  if (index === undefined) return Object.assign(run.unknown(site, carried(list)), { itemOf: list });
+  const value = (run.stage.isPython || index >= 0 ? entries.at(index) : undefined)?.value;
+  const round = run.trace.rounds.at(-1);
+  const isPick = value?.kind === "dict" && !(key.from & From.Counter) && !run.exchange.streaming && !run.working;
+  if (round && isPick && value.slots.has("id") && carried(value) & From.Id) round.picked = site;
+  const gap = entries.find((entry) => isGap(entry.value))?.value;
+  return itemFor(value ?? gap ?? constant(undefined, list.from), list);
+}
+
+function readSlot(run: Run, dict: Dict, key: Value, site: Span): Value {
+  const name = keyFor(key);
+  if (dict.from & From.Model) noteRead(run, dict, name, site);
+  const held = dict.slots.get(name) ?? (dict.class && classMember(run, dict.class, dict, name, site));
+  if (held) return held;
+  // The Python SDK keeps the fields that it does not know here too.
+  if ((name === "model_extra" && dict.from & From.Model) || name === "__dict__") return dict;
+  if (!dict.factory && hasKey(run, dict, key) === false) return constant(undefined, dict.from & ~From.Reply);
+
+  const value = dict.factory
+    ? invoke(run, dict.factory, [], site)
+    : run.unknown(dict.class ? `.${name}` : site, dict.from | key.from);
+  if (dict.existing && value.kind === "unknown") value.home = { name, read: () => dict.slots.get(name) };
+  if (dict.factory || dict.class) dict.slots.set(name, value);
+  return value;
+}
+
+function noteRead(run: Run, dict: Dict, name: string, site: Span): void {
+  if (run.stage.isPython) dict.subscripted ??= /["'\])]/.test(run.stage.text[site.end - 1] ?? "");
+  const round = run.trace.rounds.at(-1);
+  if (round && name === "tool_calls" && dict.slots.has(name)) round.callsRead ??= site;
+  if (round && name === "index" && dict.from & From.Fragment) round.readsIndex = true;
+}
+
+/** Undefined if it cannot be told. A tool's name may be any key that the code wrote. */
+export function hasKey(run: Run, dict: Dict, key: Value): boolean | undefined {
+  const name = keyFor(key);
+  if (name === "index" && dict.from & From.Fragment) noteRead(run, dict, name, run.place.statement);
+  if (dict.slots.has(name)) return true;
+  if (dict.open || dict.class) return undefined;
+  const keys = [...dict.slots.keys()];
+  const mayBeAny = key.kind !== "constant" || (key.from & From.Name) !== 0;
+  return keys.some((other) => other.startsWith("[") || (mayBeAny && !isMarked(other))) ? undefined : false;
+}
+
+function readUnknown(run: Run, owner: Unknown, name: string, site: Span): Value {
+  const members = (owner.members ??= new Map<string, Value>());
+  const held = members.get(name) ?? (name === "choices" ? run.exchange.choicesOf(owner, site) : undefined);
+  if (held) {
+    members.set(name, held);
+    if (name === "choices" && run.stage.isPython)
+      owner.subscripted = /["'\])]/.test(run.stage.text[site.end - 1] ?? "");
+    return held;
+  }
+  if (name === "done" && owner.from & From.Response) return constant(run.exchange.hasStreamEnded, From.Model);
+  if (name === "tool_calls" && owner.itemOf) run.trace.inspectsMessages = true;
+  let from = members.has("choices") ? From.Model : owner.from & ~From.Reply;
+  if (name === "usage") from = From.Counter;
+  if (name === "arguments" && owner.key.endsWith("function")) from |= From.Arguments;
+  if (name === "id" && owner.from & From.Response) from = From.Model | From.Invented;
+  const member = run.unknown(`${owner.key}.${name}`, from);
+  member.born = owner.born;
+  member.module = owner.module && `${owner.module}.${name}`;
+  member.itemOf = owner.itemOf;
+  if (owner.home) member.home = { name, read: () => members.get(name) };
+  members.set(name, member);
+  return member;
+}
+
+export function writeMember(run: Run, owner: Value, key: Value, value: Value, site: Span): void {
+  const name = keyFor(key);
+  const list = listIn(owner);
+  if (value.kind === "list") value.name = name;
+  if (list) {
+    const index = numberOf(key);
+    const at = index !== undefined && index < 0 ? list.entries.length + index : index;
+    const length = name === "length" ? numberOf(value) : undefined;
+    if (length !== undefined) list.entries.splice(length);
+    else if (at === undefined || at < 0 || at > LONGEST_LIST) expose(run, list, carried(value));
+    else {
+      while (list.entries.length < at) list.entries.push({ value: NOTHING });
+      const before = list.entries[at]?.value;
+      const stored = { value: noteStore(run, { before, name }, value, site) };
+      list.entries.splice(at, before && isGap(before) ? 0 : 1, stored);
+    }
+  } else if (owner.kind === "dict") {
+    const slot = owner.class ? undefined : { before: owner.slots.get(name), name };
+    owner.slots.set(name, noteStore(run, slot, value, site));
+  } else if (owner.kind === "unknown") {
+    (owner.members ??= new Map()).set(name, value);
+    // Some message of a conversation may now hold the calls.
+    if (owner.itemOf && isConversation(owner.itemOf) && carried(value) & From.Id) expose(run, owner.itemOf, From.Reply);
+  }
+}
+
+export function removeMember(run: Run, owner: Value, key: Value, site: Span): Value {
+  const list = listIn(owner);
+  if (list) return removeAt(run, list, key, site);
+  const slots = owner.kind === "dict" ? owner.slots : owner.kind === "unknown" ? owner.members : undefined;
+  const removed = slots?.get(keyFor(key));
+  slots?.delete(keyFor(key));
+  return removed ?? (owner.kind === "dict" && !owner.open ? NOTHING : run.unknown(site, owner.from));
+}

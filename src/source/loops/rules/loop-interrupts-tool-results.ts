@@ -1,0 +1,46 @@
+import { t } from "@vscode/l10n";
+import { isResult, roleOf, textOf } from "../flow/values";
+import type { LoopRule } from "../rule";
+
+export const loopInterruptsToolResults: LoopRule = {
+  id: "loop-interrupts-tool-results",
+  *check({ turns }) {
+    for (const { messages, replies, results, obscured, round } of turns) {
+      if (obscured || round.mergeFaults.length > 0) continue;
+      const pending = new Set<string | undefined>();
+      for (const message of messages) {
+        const { value, index, placed } = message;
+        if (isResult(value)) {
+          pending.delete(textOf(value.slots.get("tool_call_id")));
+          continue;
+        }
+        const late = results.find((result) => {
+          const id = textOf(result.value.slots.get("tool_call_id"));
+          return result.index > index && id !== undefined && pending.has(id);
+        });
+        const isReply = replies.includes(message);
+        const span = (isReply ? undefined : value.literal) ?? placed?.place.statement;
+        if (late && span) {
+          yield {
+            severity: "warning",
+            message: isReply
+              ? t(
+                  "The reply is appended again before all its calls are answered, and Kimi answers 400. Append it once, before the first result.",
+                )
+              : t(
+                  'This "{0}" message can land between the calls and their last result, and Kimi answers 400. Append it after all the results.',
+                  roleOf(value) ?? "",
+                ),
+            span,
+            related: late.value.literal && [{ span: late.value.literal, message: t("A result still follows it.") }],
+            replaces: [{ rule: "interrupted-tool-results", span }],
+          };
+          break;
+        }
+        const calls = isReply ? value.slots.get("tool_calls") : undefined;
+        for (const { value: call } of calls?.kind === "list" ? calls.entries : [])
+          if (call.kind === "dict") pending.add(textOf(call.slots.get("id")));
+      }
+    }
+  },
+};

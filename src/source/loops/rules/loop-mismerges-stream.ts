@@ -1,0 +1,73 @@
+import { t } from "@vscode/l10n";
+import { faultInArguments } from "../flow/fragments";
+import type { MergeFault, Round } from "../flow/trace";
+import { From, carried, slotOf, textOf } from "../flow/values";
+import { type LoopReport, type LoopRule, onEveryPath } from "../rule";
+import type { Turn } from "../turns";
+
+const MESSAGES: Record<MergeFault["kind"], () => string> = {
+  mixed: () => t("The fragments of different calls are merged into one. Keep an entry for each fragment's index."),
+  id: () =>
+    t("A later fragment overwrites the call's id, which only the first fragment has. Store it only when it is there."),
+  name: () =>
+    t(
+      "A later fragment overwrites the call's name, which only the first fragment has. Store it only when it is there.",
+    ),
+  arguments: () =>
+    t("A later fragment replaces the arguments, which come in pieces. Append each piece to those before it."),
+  unmerged: () =>
+    t("Each fragment is taken for a whole call. Merge the fragments by their index, and join their arguments."),
+  early: () =>
+    t(
+      "This uses a call before its stream has ended, when its arguments may be incomplete. Run tools after the last chunk.",
+    ),
+};
+
+export const loopMismergesStream: LoopRule = {
+  id: "loop-mismerges-stream",
+  check({ rounds, turns }) {
+    const turnOf = new Map(turns.map((turn) => [turn.round, turn]));
+    const merges = rounds
+      .filter(({ round }) => round.streamed && round.callsRead)
+      .map(({ trace, round }) => ({ trace, round, turn: turnOf.get(round), fault: faultOf(round, turnOf.get(round)) }));
+    return onEveryPath(
+      merges,
+      ({ round, turn, fault }) => (fault || round.joined || turn?.calls?.length ? round.callsRead?.start : undefined),
+      ({ round, fault }): LoopReport | undefined => {
+        if (fault) return { severity: "warning", message: MESSAGES[fault.kind](), span: fault.span };
+        if (round.readsIndex || !round.joined) return undefined;
+        return {
+          severity: "hint",
+          message: t(
+            "These fragments are merged with no regard to their index. That works only while the calls arrive one after the other.",
+          ),
+          span: round.joined,
+        };
+      },
+    );
+  },
+};
+
+/** What was seen while the fragments were stored, or else what shows in the messages. */
+function faultOf(round: Round, turn: Turn | undefined): MergeFault | undefined {
+  const [seen] = round.mergeFaults;
+  if (seen || !turn) return seen;
+  const { calls = [], results } = turn;
+  const read = round.callsRead ?? round.read;
+  if (round.earlyCall && results.some(({ value }) => carried(value) & From.Early))
+    return { kind: "early", span: round.earlyCall };
+  const ids = [
+    ...calls.map((call) => call.slots.get("id")),
+    ...results.map(({ value }) => value.slots.get("tool_call_id")),
+  ];
+  if (calls.some((call) => call.from & From.Fragment && !call.slots.has("id"))) return { kind: "unmerged", span: read };
+  for (const id of ids)
+    if (id?.kind === "constant" && !id.value && id.from & From.Fragment)
+      return id.stored ? { kind: "id", span: id.stored } : { kind: "unmerged", span: read };
+  for (const call of calls) {
+    const fault = faultInArguments(round, slotOf(call.slots.get("function"), "arguments"));
+    if (fault) return fault;
+  }
+  const keepsOnlyLast = round.calls.length > 1 && calls.length === 1 && textOf(ids[0]) === round.calls.at(-1)?.id;
+  return keepsOnlyLast && !round.readsIndex ? { kind: "mixed", span: round.joined ?? read } : undefined;
+}
