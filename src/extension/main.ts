@@ -5,9 +5,11 @@ import type { Linter } from "./linter";
 import { registerLinting } from "./linting";
 import { registerSessions } from "./session/commands";
 import { showError } from "./plain-text";
+import type { Watcher } from "./watch/watcher";
 
 let linter: Linter | undefined;
 let closeSessions: (() => Promise<void>) | undefined;
+let watcher: Promise<Watcher> | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   if (vscode.l10n.bundle) configureL10n({ contents: vscode.l10n.bundle });
@@ -18,6 +20,10 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     ...linting.commands,
+    // Loaded at the first use, so that a window that never watches does not pay for it.
+    "kimiLens.watchAgent": async () =>
+      (await (watcher ??= import("./watch/watcher").then(({ Watcher }) => new Watcher(context, own)))).watch(),
+    "kimiLens.stopWatching": async () => (await watcher)?.stop(),
   };
   for (const [id, handler] of Object.entries(commands)) {
     const guarded = async (...args: never[]) => {
@@ -32,5 +38,5 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 export async function deactivate(): Promise<void> {
-  await Promise.all([closeSessions?.(), linter?.stop()]);
+  await Promise.all([closeSessions?.(), linter?.stop(), watcher?.then((each) => each.close())]);
 }

@@ -8,10 +8,12 @@ import { config as configureL10n } from "@vscode/l10n";
 import type { ViewName } from "../timeline/actions";
 import { mountCapture } from "./capture/main";
 import { mountSession } from "./session/main";
+import { mountWatch } from "./watch/main";
 
 const VIEWS: Partial<Record<ViewName, (root: HTMLElement) => void>> = {
   session: mountSession,
   capture: mountCapture,
+  watch: mountWatch,
 };
 
 const root = document.getElementById("app") as HTMLElement;

@@ -20,6 +20,9 @@ export interface RequestHead {
 /** Any port, since a forwarded one may differ from ours. It is the name that a rebinding attack cannot forge. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
 const SECRET_NAME = /auth|key|token|secret|passw|cookie|signature|credential/i;
+/** Inside a JSON string the quotes are escaped, so prose does not match. */
+const JSON_KEY = /^"model"\s*:\s*"([^"]*)/;
+const FORM_FIELD = /^"model"\r\n(?:.+\r\n)*\r\n(.*)/;
 const OTHER_VENDORS_KEY = /^sk-(proj|svcacct|admin|None|ant|or)-/;
 
 /** Keeps out whoever is not the user's own program: another machine's name, a web page, or a use as a general proxy. */
@@ -72,12 +75,8 @@ export function refuseForeignKey(secrets: readonly string[]): LocalRefusal | und
 
 /** For an upstream that is Moonshot's. A request for another vendor's model comes with that vendor's key. */
 export function refuseForeignModel(body: Buffer): LocalRefusal | undefined {
-  // Parsing a megabyte would delay every request, so it is done only when some "model" in it looks foreign.
-  const suspect = [...modelsNamedIn(body)].find(isForeign);
-  if (suspect === undefined) return undefined;
-  const request = tryParse(new TextDecoder().decode(body));
-  const model = isRecord(request) ? request.model : suspect;
-  if (typeof model !== "string" || !isForeign(model)) return undefined;
+  const model = modelOf(body);
+  if (model === undefined || !isForeign(model)) return undefined;
   return {
     status: 400,
     code: "foreign_model",
@@ -110,11 +109,18 @@ function isForeign(model: string): boolean {
   return modelFamily(model) === "vendor";
 }
 
-/** Finds a JSON key and a form's field alike. Inside a JSON string the quotes are escaped, so prose does not match. */
-function* modelsNamedIn(body: Buffer): Iterable<string> {
+/** Parsing a megabyte would delay every request, so it is done only when some "model" in the body looks foreign. */
+function modelOf(body: Buffer): string | undefined {
+  const isForm = body.toString("latin1", 0, 2) === "--";
+  const suspect = [...valuesAfterModel(body, isForm ? FORM_FIELD : JSON_KEY)].find(isForeign);
+  if (suspect === undefined || isForm) return suspect;
+  const request = tryParse(new TextDecoder().decode(body));
+  if (!isRecord(request)) return suspect;
+  return typeof request.model === "string" ? request.model : undefined;
+}
+
+function* valuesAfterModel(body: Buffer, pattern: RegExp): Iterable<string> {
   // Searching from the first letter is several times faster than from a quote, of which JSON is full.
-  for (let at = body.indexOf('model"'); at >= 0; at = body.indexOf('model"', at + 1)) {
-    const match = /^"model"(?:\s*:\s*"([^"]*)|\r\n\r\n(.*))/.exec(body.toString("latin1", at - 1, at + 256));
-    if (match) yield match[1] ?? match[2] ?? "";
-  }
+  for (let at = body.indexOf('model"'); at >= 0; at = body.indexOf('model"', at + 1))
+    yield pattern.exec(body.toString("latin1", at - 1, at + 256))?.[1] ?? "";
 }

@@ -1,0 +1,4 @@
+import type { FromWatch } from "../../timeline/watch/messages";
+import { post } from "../host";
+
+export const ask: (action: FromWatch) => Promise<boolean> = post;
