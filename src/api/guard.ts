@@ -6,10 +6,13 @@ export interface GuardOptions {
   remindAt: readonly number[];
   /** The count at which no further request is sent. */
   stopAt: number;
+  /** Replies since the user last spoke. The other budgets count from then too. */
   maxRounds: number;
   maxSeconds: number;
   maxCostUsd: number;
+  /** Prompt and completion tokens together. */
   maxTokens?: number;
+  /** Runs of tools that change something. */
   maxWrites?: number;
   /** Tools that may repeat without limit. */
   exempt?: readonly string[];
@@ -30,6 +33,7 @@ export interface Repeat {
   count: number;
   /** Rounds per lap: 1 for the same round in a row. */
   period: number;
+  /** The calls of one lap. */
   calls: RepeatedCall[];
 }
 

@@ -3,12 +3,12 @@ import { t } from "@vscode/l10n";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { type JsonObject, parseExact } from "../api/json";
 import type { ChatRequest } from "../api/wire";
-import type { RuleLevels } from "../lint/rule";
 import { readRequest } from "../session/lens";
 import { analyze, certainFault } from "../source/analysis";
 
 import { guessLanguage, isKimiFile, languageOfFile } from "../source/languages";
 import { runnableRequests, toRunnable } from "../source/runnable";
+import type { Origin } from "../timeline/events";
 import { Configs } from "../workspace/config";
 import { decode } from "../workspace/files";
 import type { Grammars } from "../workspace/grammars";
@@ -19,7 +19,7 @@ import { readInput } from "./terminal";
 export async function loadRequest(
   file: string,
   grammars: Grammars,
-): Promise<{ request: ChatRequest; rules: RuleLevels }> {
+): Promise<{ request: ChatRequest } & Pick<Origin, "rules" | "models">> {
   const { config } = new Configs().forFile(path.resolve(file));
   const { text } = decode(await readInput(file));
   const parser = await grammars.parserFor(languageOfFile(file) ?? guessLanguage(text));
@@ -48,5 +48,5 @@ export async function loadRequest(
       ),
     );
   const { request } = readRequest({ model: model ?? config.defaultModel, ...(parseExact(body) as JsonObject) });
-  return { request, rules: analysis.sessionRules };
+  return { request, rules: analysis.sessionRules, models: config.modelTable };
 }

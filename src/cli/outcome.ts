@@ -14,7 +14,7 @@ interface Invocation {
   allowCommands: boolean;
 }
 
-export function resultAsJson(ending: Ending, timeline: Timeline): string {
+export function resultAsJson(ending: Ending, timeline: Timeline, { journal }: Invocation): string {
   const { total, rounds } = timeline;
   const usage = {
     prompt_tokens: total.promptTokens,
@@ -25,17 +25,24 @@ export function resultAsJson(ending: Ending, timeline: Timeline): string {
   };
   return stringifyExact({
     outcome: OUTCOMES[ending.kind],
-    reason: [
-      ending.reason,
-      launchesOf(ending).length > 0 && t("Pass --allow-commands to approve."),
-      ending.kind === "server-failed" && ending.detail,
-    ]
-      .filter(Boolean)
-      .join(" "),
+    reason: reasonInFull(ending, rounds, journal),
     rounds,
     messages: historyOf(timeline),
     usage,
   });
+}
+
+/** JSON has no other place for what the terminal prints below the reason. */
+function reasonInFull(ending: Ending, rounds: number, journal: string): string {
+  const isPaused = ["stopped", "needs-review"].includes(OUTCOMES[ending.kind]);
+  return [
+    ending.reason,
+    ending.kind === "server-failed" && ending.detail,
+    launchesOf(ending).length > 0 && t("Pass --allow-commands to approve."),
+    isPaused && t("The checkpoint is round {0}, in {1}.", rounds, journal),
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function resultAsText(ending: Ending, { rounds, total, endpoint }: Timeline, invocation: Invocation): string {
@@ -109,5 +116,5 @@ function describeLaunch({ command, folder, env }: Launch): string {
 
 function shellWord(word: string): string {
   if (process.platform === "win32") return /^[\w./:\\-]+$/.test(word) ? word : `"${word}"`;
-  return /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

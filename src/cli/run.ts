@@ -80,7 +80,9 @@ export async function run(args: string[], grammars: Grammars): Promise<number> {
 
     const ending = await setGoing(session);
     const invocation = { journal: journal.path, allowCommands };
-    write(`${json ? resultAsJson(ending, session.timeline) : resultAsText(ending, session.timeline, invocation)}\n`);
+    write(
+      `${json ? resultAsJson(ending, session.timeline, invocation) : resultAsText(ending, session.timeline, invocation)}\n`,
+    );
     return ending.kind === "completed" ? EXIT.fine : EXIT.problem;
   } catch (error) {
     throw error instanceof JournalError ? new UsageError(error.message) : error;

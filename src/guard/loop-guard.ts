@@ -23,19 +23,34 @@ export interface Spent {
 
 const LONGEST_CYCLE = 5;
 
-/** Tells an agent that repeats itself from one that makes progress. It has no clock and does no I/O. */
+/**
+ * Tells an agent that repeats itself from one that makes progress. It has no clock and does no I/O.
+ *
+ * A repeat is a round with the same set of calls and results as the one before it, or as the one a cycle of up to five
+ * rounds earlier. Key order, spacing and reminders make no difference; any new call, argument or result is progress.
+ *
+ * Keep one guard for each conversation. Call `checkBudgets` before each request, `observe` once the calls of a reply
+ * have their results, and `reset` when the user speaks.
+ */
 export class LoopGuard {
+  /** With the defaults filled in. */
   readonly options: GuardOptions;
   private recent: { signature: string; calls: RepeatedCall[] }[] = [];
   /** Per period, how many rounds in a row have equalled the round one period earlier. */
   private streaks = new Map<number, number>();
 
   constructor(options: Partial<GuardOptions> = {}) {
-    this.options = { ...DEFAULT_GUARD, ...options };
+    // An option that is undefined, as from an unset variable, must not switch its limit off.
+    const given = Object.entries<unknown>(options).filter(([, value]) => value !== undefined);
+    this.options = { ...DEFAULT_GUARD, ...Object.fromEntries(given) };
   }
 
-  /** Judges one round: all the calls of one reply, each with its result. */
+  /**
+   * Judges one round: all the calls of one reply, each with its result. A request that was only retried is no round.
+   * On `remind`, append the `reminder` to the round's last result. On `stop`, send no further request.
+   */
   observe(round: readonly ToolExchange[]): Verdict {
+    if (round.length === 0) return { count: 1, period: 1, calls: [], action: "continue" };
     const signature = roundSignature(round);
     for (let period = 1; period <= LONGEST_CYCLE; period++) {
       const repeats = this.recent.at(-period)?.signature === signature;

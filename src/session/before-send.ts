@@ -35,7 +35,10 @@ export function stopByGuard(timeline: Timeline, request: ChatRequest, now = time
     return { kind: "repeat", repeat: verdict, reason: withCause(describeRepeat(verdict)) };
   const spent = spentOf({ ...budgeted, milliseconds: budgeted.milliseconds + now - lastEventAt });
   const stop = new LoopGuard(timeline.guard).checkBudgets(spent);
-  return stop && { kind: "budget", budget: stop.budget, reason: withCause(stop.reason) };
+  if (!stop) return undefined;
+  const tools = [...new Set(verdict?.calls.map(({ name }) => name))].join(", ");
+  const reason = tools === "" ? stop.reason : `${stop.reason} ${t("Last called: {0}.", tools)}`;
+  return { kind: "budget", budget: stop.budget, reason: withCause(reason) };
 }
 
 export function holdByLinter(timeline: Timeline, request: ChatRequest): Ending | undefined {

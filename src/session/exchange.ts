@@ -10,6 +10,7 @@ import type { ChatRequest, Usage } from "../api/wire";
 import { SelfRepeatWatch } from "../guard/self-repeat";
 import { type Reply, StreamAccumulator } from "../stream/accumulator";
 import type { Ending, EventBody } from "../timeline/events";
+import { retryAfterOf, retryDelay } from "./retry";
 import { withoutKey } from "./secrets";
 import { type Connection, postChat, requestIdOf } from "./transport";
 
@@ -28,12 +29,6 @@ interface FailedAttempt {
   usage?: Usage;
 }
 
-const FIRST_BACKOFF_SECONDS = 0.5;
-const LONGEST_BACKOFF_SECONDS = 32;
-const LONGEST_RETRY_AFTER_SECONDS = 120;
-const ATTEMPTS = 4;
-/** A new account's 3 requests a minute, retries included, take more than a minute to clear. */
-const ATTEMPTS_WHEN_RATE_LIMITED = 10;
 /** A timer can fire a little before the clock has reached its time. */
 const TIMER_SLACK_MS = 20;
 const DROPPED_CONNECTION = ["ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
@@ -42,7 +37,8 @@ const DROPPED_CONNECTION = ["ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
 export async function exchange(request: ChatRequest, context: ExchangeContext): Promise<Ending | undefined> {
   const { signal, emit, connection, deadline, overBudget } = context;
   const body = stringifyExact(request);
-  for (let attempt = 1; ; attempt++) {
+  const earlier: Failure[] = [];
+  for (;;) {
     emit({ type: "request" });
     const failed = await attemptOnce(body, context);
     if (!failed) return undefined;
@@ -52,7 +48,8 @@ export async function exchange(request: ChatRequest, context: ExchangeContext): 
       ...failed.failure,
       detail: detail === undefined ? undefined : withoutKey(detail, connection.apiKey),
     };
-    const retryInMs = retryDelay(failure, attempt);
+    const retryInMs = retryDelay(failure, earlier);
+    earlier.push(failure);
     emit({ type: "attempt-failed", failure, usage: failed.usage, retryInMs });
     if (retryInMs === undefined) return { kind: "failed", failure, reason: describeFailure(failure) };
     await sleep(Math.max(0, Math.min(retryInMs, deadline - Date.now() + TIMER_SLACK_MS)), undefined, { signal });
@@ -63,17 +60,6 @@ export async function exchange(request: ChatRequest, context: ExchangeContext): 
 
 function describeFailure({ cause, detail, nextStep }: Failure): string {
   return [cause, detail && `(${detail})`, nextStep].filter(Boolean).join(" ");
-}
-
-function retryDelay({ retryable, kind, retryAfterSeconds = 0 }: Failure, attempt: number): number | undefined {
-  if (
-    !retryable ||
-    attempt >= (kind === "rate-limit" ? ATTEMPTS_WHEN_RATE_LIMITED : ATTEMPTS) ||
-    retryAfterSeconds > LONGEST_RETRY_AFTER_SECONDS
-  )
-    return undefined;
-  const backoff = Math.min(FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1), LONGEST_BACKOFF_SECONDS);
-  return Math.round(Math.max(retryAfterSeconds, backoff * (1 + Math.random() / 4)) * 1000);
 }
 
 async function attemptOnce(body: string, context: ExchangeContext): Promise<FailedAttempt | undefined> {
@@ -99,7 +85,7 @@ async function attemptOnce(body: string, context: ExchangeContext): Promise<Fail
       failure: explainErrorResponse({
         status,
         body: errorBody,
-        retryAfter: headers["retry-after"],
+        retryAfter: retryAfterOf(headers),
         baseUrl: connection.baseUrl,
       }),
     };

@@ -122,7 +122,11 @@ function summaryOf(file: string, locks: string[]): JournalSummary {
 
 function lastLine(read: (start: number, length: number) => string, size: number): string {
   for (let length = Math.min(TAIL_BYTES, size); ; length = Math.min(length * 8, size)) {
-    const tail = read(size - length, length).trimEnd();
-    if (tail.includes("\n") || length === size) return tail.slice(tail.lastIndexOf("\n") + 1);
+    const lines = read(size - length, length)
+      .split("\n")
+      .slice(length === size ? 0 : 1);
+    // The switch can be thrown after the session has ended.
+    const last = lines.findLast((line) => line.trim() !== "" && !line.startsWith('{"type":"hold-writes"'));
+    if (last !== undefined || length === size) return last ?? "";
   }
 }

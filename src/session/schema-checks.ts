@@ -1,5 +1,6 @@
 /** Kimi drops the parts of a schema that it cannot enforce, so what it sends is checked against the schema as written. */
-import { type Schema, Validator } from "@cfworker/json-schema";
+import { runInNewContext } from "node:vm";
+import { type Schema, type ValidationResult, Validator } from "@cfworker/json-schema";
 import { t } from "@vscode/l10n";
 import { stringifyExact, tryParse } from "../api/json";
 import { excerpt, messageOf } from "../api/text";
@@ -7,6 +8,9 @@ import type { ChatRequest } from "../api/wire";
 import { valueAt } from "../lint/data";
 import { declaredTools } from "../lint/tools";
 import type { CallState } from "../timeline/state";
+
+const LONGEST_CHECK_MS = 3000;
+const DEEPEST_ARGUMENTS = 200;
 
 /** Why a call must not run, as the model is told it. */
 export function refusalOf(call: CallState, request: ChatRequest): string | undefined {
@@ -19,6 +23,8 @@ export function refusalOf(call: CallState, request: ChatRequest): string | undef
   const args = tryParse(call.arguments);
   if (args === undefined)
     return "Error: the tool did not run, because its arguments are not complete JSON. Send the call again.";
+  if (isDeeperThan(args, DEEPEST_ARGUMENTS))
+    return `Error: the tool did not run, because its arguments are nested more than ${DEEPEST_ARGUMENTS} deep.`;
 
   try {
     const misfit = misfitOf(args, valueAt(request, [...tool.path, "function", "parameters"]));
@@ -44,12 +50,18 @@ export function checkOutput(answer: string, request: ChatRequest): { problem?: s
 /** The place and the fault. Throws on a schema that is itself at fault. */
 function misfitOf(value: unknown, schema: unknown): string | undefined {
   if (schema == null) return undefined;
-  const { errors } = new Validator(JSON.parse(stringifyExact(schema), forValidator) as Schema, "2020-12").validate(
-    value,
-  );
+  const validator = new Validator(JSON.parse(stringifyExact(schema), forValidator) as Schema, "2020-12");
+  // A pattern can backtrack for hours on the model's text, and only a script's timeout can interrupt it.
+  const run = { validate: () => validator.validate(value) };
+  const { errors } = runInNewContext("validate()", run, { timeout: LONGEST_CHECK_MS }) as ValidationResult;
   // "False boolean schema" says less than the error around it, which names the property.
   const innermost = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
   return innermost && `${innermost.instanceLocation}: ${excerpt(innermost.error, 400)}`;
+}
+
+function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
 }
 
 function forValidator(key: string, value: unknown): unknown {

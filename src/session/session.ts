@@ -74,14 +74,14 @@ export class Session {
   /** Gives a call its result by hand. For a write whose outcome is unknown, that becomes its recorded result. */
   answer(call: number, content: string): Promise<Ending> {
     const isOpen = this.unanswered().some(([position]) => position === call);
-    return this.drive([this.resumed, ...(isOpen ? [{ type: "result", call, content, source: "hand" } as const] : [])]);
+    return isOpen ? this.drive([this.resumed, { type: "result", call, content, source: "hand" }]) : this.asItIs();
   }
 
+  /** Takes effect only on a call that the user is being asked about. */
   decide(call: number, decision: Decision): Promise<Ending> {
     const { ending } = this.timeline;
-    // A late second click must not decide about a call that the user has not been asked about.
     const isAsked = ending?.kind === "questions" && ending.questions.some((question) => question.call === call);
-    return this.drive([this.resumed], isAsked ? { decided: { call, decision } } : {});
+    return isAsked ? this.drive([this.resumed], { decided: { call, decision } }) : this.asItIs();
   }
 
   say(content: string): Promise<Ending> {
@@ -104,7 +104,8 @@ export class Session {
   /** Runs again from the top with another request. Writes are remembered. */
   restart(request: ChatRequest): Promise<Ending> {
     const { guard } = readLens(request.lens);
-    return this.drive([{ type: "restarted", guard, request: stringifyExact(request) }, this.resumed], {}, true);
+    if (!this.running) void this.toolbox.close();
+    return this.drive([{ type: "restarted", guard, request: stringifyExact(request) }, this.resumed]);
   }
 
   /** Makes every write ask first. It takes effect at once, also while the session runs. */
@@ -133,17 +134,22 @@ export class Session {
     return { type: "resumed", endpoint: this.endpoint };
   }
 
+  /** A late second click must not take the session past the stop that it has come to since the first. */
+  private asItIs(): Promise<Ending> {
+    const { ending } = this.timeline;
+    return ending ? Promise.resolve(ending) : this.drive([this.resumed]);
+  }
+
   private readonly emit = (body: EventBody): void => {
     const event = Object.assign({ type: body.type, at: Date.now() }, body);
     this.timeline = reduce(this.timeline, event);
     this.options.onEvent(this.mask.event(event), this.timeline);
   };
 
-  private async drive(opening: EventBody[], permission: Permission = {}, withNewServers = false): Promise<Ending> {
+  private async drive(opening: EventBody[], permission: Permission = {}): Promise<Ending> {
     if (this.running) return this.running.ending;
     this.mask = new KeyMask(this.options.connection.apiKey);
     opening.forEach(this.emit);
-    if (withNewServers) void this.toolbox.close();
     const stopper = new AbortController();
     // The loop starts a moment later, so that a listener which stops it at its first event finds it running.
     const ending = Promise.resolve().then(() => this.untilRest(stopper.signal, permission));

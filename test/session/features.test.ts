@@ -59,6 +59,17 @@ describe("Kimi's features in a session", () => {
     assert.match(h.results()[0], /tool_choice is none/);
   });
 
+  it("refuses arguments that are nested without end, or that a pattern would take hours over", async () => {
+    const tools = [tool("search", { type: "object", properties: { q: { type: "string", pattern: "^(a+)+$" } } })];
+    const deep = call("a", "search", `{"x":${"[".repeat(1e4)}${"]".repeat(1e4)}}`);
+    await h.start(
+      searching({}, { tools }),
+      calls(deep, call("b", "search", `{"q":"${"a".repeat(60)}!"}`)),
+      answers("Done"),
+    );
+    assert.match(h.results().join(), /nested more than 200 deep.*cannot be checked.*timed out/);
+  });
+
   it("checks the answer against its json_schema, prefix included", async () => {
     const schema = {
       type: "object",
@@ -187,6 +198,14 @@ describe("editing a session", () => {
     await h.start(searching({ guard: { stopAt: 2 } }), calls(call("a")), calls(call("b")), answers("Done"));
     const { kind } = await h.session.edit(1, { kind: "result", call: 0, content: "Ready." });
     assert.deepEqual([kind, h.results()], ["completed", ["Found.", "Ready."]]);
+  });
+
+  it("is not taken past a stop by an answer that comes too late", async () => {
+    const stop = await h.start(searching({ guard: { stopAt: 2 } }), calls(call("a")));
+    assert.deepEqual(
+      [await h.session.answer(0, "Late"), await h.session.decide(0, "run"), h.api.requests.length],
+      [stop, stop, 2],
+    );
   });
 
   it("counts repeats as they stood at the round that is asked for again", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { refusalOf } from "../../src/session/schema-checks";
+import { Session } from "../../src/session/session";
 import { startSimulator } from "../../src/simulator/server";
 import { readCapture } from "../../src/stream/capture";
 import { asks, kimi, result, tool, user } from "../support/messages";
@@ -56,6 +57,55 @@ describe("the simulator", () => {
     const { choices } = await (await post(kimi([user()], { response_format: { type: "json_object" } }))).json();
     assert.match(JSON.parse(choices[0].message.content).answer, /simulated/);
   });
+
+  const scenarios = {
+    cycle: ({ ending }) => assert.deepEqual([ending.repeat.period, ending.repeat.count], [2, 9]),
+    polling: ({ entries }) =>
+      assert.deepEqual(
+        entries.map(({ calls }) => calls[0]?.previous?.content),
+        [undefined, "queued", undefined, undefined],
+      ),
+    "self-repeat": ({ entries }) => assert.match(entries[1].selfRepeat.passage, /^Wait/),
+    "rate-limit": ({ entries }) => assert.equal(entries[0].attempts[0].failure.kind, "rate-limit"),
+    "cut-stream": ({ entries }) => assert.match(entries[0].attempts[0].failure.cause, /cut off/),
+    "broken-arguments": ({ entries }) =>
+      assert.deepEqual(
+        entries.map(({ calls }) => calls[0]?.result.source),
+        ["refused", "lens", undefined],
+      ),
+  };
+  for (const [scenario, check] of Object.entries(scenarios)) {
+    it(`plays ${scenario}`, async () => {
+      const session = new Session({ connection: simulator.connection(scenario), onEvent() {} });
+      const tools = [tool("search", { type: "object", properties: { q: { type: "string" } } })];
+      const lens = { tools: { search: { results: scenario === "cycle" ? ["none"] : ["queued", "done"] } } };
+      const { kind } = await session.start(kimi([user()], { tools, lens }), { title: "" });
+      assert.equal(kind, scenario === "cycle" ? "repeat" : "completed");
+      check(session.timeline);
+    });
+  }
+
+  const refused = {
+    "Not found the model kimi-latest": { model: "kimi-latest" },
+    "invalid temperature: only 1 is allowed": { temperature: 0.6 },
+    "invalid temperature: only 0.6 is allowed": { temperature: 1, reasoning_effort: "none" },
+    "only type=enabled is allowed": { model: "kimi-k2.7-code", thinking: { type: "disabled" } },
+    "'required' is incompatible with thinking": {
+      model: "kimi-k2.6",
+      tools: [tool("search")],
+      tool_choice: "required",
+    },
+    "role 'developer' is not allowed": { messages: [{ role: "developer", content: "Hi" }] },
+    "position 0 with role 'user' must not be empty": { messages: [user("")] },
+    "must not be longer than 32, but got 33": { stop: "好".repeat(11) },
+    "not a valid moonshot flavored json schema": { tools: [tool("search", { type: "object", required: "q" })] },
+  };
+  for (const [words, fields] of Object.entries(refused)) {
+    it(`refuses with "${words}"`, async () => {
+      const { error } = await (await post(kimi([user()], fields))).json();
+      assert.ok(error.message.includes(words), error.message);
+    });
+  }
 
   const broken = [
     [[user(), result("a")], "tool_call_id  is not found"],

@@ -52,7 +52,7 @@ function giveAliases(catalogue: McpServer[], { request, servers: known }: Timeli
   });
   offer((_, tool) => tool);
   offer((_, tool) => validFormOf(tool));
-  offer((server, tool) => validFormOf(`${server}_${tool}`));
+  offer((server, tool) => validFormOf(`${server} ${tool}`));
   for (let number = 2; nameless.length > 0; number++)
-    offer((server, tool) => `${(validFormOf(`${server}_${tool}`) ?? "tool").slice(0, 56)}_${number}`);
+    offer((server, tool) => `${(validFormOf(`${server} ${tool}`) ?? "tool").slice(0, 56)}_${number}`);
 }

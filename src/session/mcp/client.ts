@@ -1,16 +1,11 @@
 /** One MCP server over stdio. Replies are read loosely, so that one odd tool does not cost the others. */
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import {
-  ErrorCode,
-  McpError,
-  ResultSchema,
-  ToolListChangedNotificationSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { version } from "../../../package.json";
 import { isRecord, parseExact, stringifyExact } from "../../api/json";
 import { messageOf } from "../../api/text";
 import type { Launch } from "../../timeline/events";
 import { type ToolOutcome, type ToolRun, capped } from "../tools/run";
+import type { Sdk } from "./sdk";
 import { ProcessTransport } from "./transport";
 
 /** `npx` may have to download the server first. */
@@ -18,14 +13,19 @@ const START_TIMEOUT_MS = 120_000;
 
 export class McpClient {
   isOpen = false;
-  private readonly client = new Client({ name: "kimi-lens", version });
+  private readonly client: Client;
   private readonly transport: ProcessTransport;
   private listed: unknown[] | undefined;
 
-  constructor(launch: Launch, apiKey: string | undefined) {
-    this.transport = new ProcessTransport(launch, apiKey);
+  constructor(
+    private readonly sdk: Sdk,
+    launch: Launch,
+    apiKey: string | undefined,
+  ) {
+    this.client = new sdk.Client({ name: "kimi-lens", version });
+    this.transport = new ProcessTransport(sdk, launch, apiKey);
     this.client.onclose = () => (this.isOpen = false);
-    this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => (this.listed = undefined));
+    this.client.setNotificationHandler(sdk.ToolListChangedNotificationSchema, () => (this.listed = undefined));
   }
 
   get errorOutput(): string {
@@ -44,7 +44,7 @@ export class McpClient {
     // A server with no tools need not know the method, and a faulty one may give the same cursor for ever.
     while (this.client.getServerCapabilities()?.tools && !pages.has(cursor)) {
       const request = { method: "tools/list", params: typeof cursor === "string" ? { cursor } : {} };
-      const page = await during(signal, (own) => this.client.request(request, ResultSchema, { signal: own }));
+      const page = await during(signal, (own) => this.client.request(request, this.sdk.ResultSchema, { signal: own }));
       pages.set(cursor, page.tools);
       cursor = typeof page.nextCursor === "string" ? page.nextCursor : undefined;
     }
@@ -59,11 +59,11 @@ export class McpClient {
       ({ kind: "finished", content: capped(Buffer.from(text), run.maxOutputBytes) }) as const;
     try {
       const result = await during(run.signal, (signal) =>
-        this.client.request(request, ResultSchema, { signal, timeout }),
+        this.client.request(request, this.sdk.ResultSchema, { signal, timeout }),
       );
       return finished(textOf(result));
     } catch (error) {
-      const timedOut = error instanceof McpError && error.code === (ErrorCode.RequestTimeout as number);
+      const timedOut = isRecord(error) && error.code === this.sdk.ErrorCode.RequestTimeout;
       if (this.isOpen && !timedOut && !run.signal.aborted) return finished(`Error: ${messageOf(error)}`);
       // Left running, it could make the write after the user has been asked whether to make it again.
       await this.close(0);

@@ -1,12 +1,12 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
-import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ReadBuffer } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { ReadBuffer } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { stringifyExact } from "../../api/json";
 import type { Launch } from "../../timeline/events";
 import { endProcess, startProcess } from "../tools/processes";
+import type { Sdk } from "./sdk";
 
 const GRACE_MS = 1000;
 const KEPT_ERROR_OUTPUT = 2000;
@@ -21,6 +21,7 @@ export class ProcessTransport implements Transport {
   private child: ChildProcessWithoutNullStreams | undefined;
 
   constructor(
+    private readonly sdk: Sdk,
     private readonly launch: Launch,
     private readonly apiKey: string | undefined,
   ) {}
@@ -28,10 +29,10 @@ export class ProcessTransport implements Transport {
   async start(): Promise<void> {
     const child = (this.child = startProcess(
       this.launch,
-      { ...getDefaultEnvironment(), ...this.launch.env },
+      { ...this.sdk.getDefaultEnvironment(), ...this.launch.env },
       this.apiKey,
     ));
-    const buffer = new ReadBuffer({ maxBufferSize: LONGEST_MESSAGE_BYTES });
+    const buffer = new this.sdk.ReadBuffer({ maxBufferSize: LONGEST_MESSAGE_BYTES });
     child.on("error", () => undefined).on("close", () => this.onclose?.());
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.errorOutput = (this.errorOutput + text).slice(-KEPT_ERROR_OUTPUT);

@@ -88,7 +88,7 @@ async function answerByTool(
     emit({ type: "read", call: position, executionId });
   } else {
     const overBudget = new LoopGuard(timeline.guard).checkWrite(timeline.budgeted.writes);
-    if (overBudget) return overBudget;
+    if (overBudget) return { ...overBudget, reason: `${overBudget.reason} ${t("{0} was not run.", call.name)}` };
     if (timeline.holdWrites && decision !== "run")
       return { needs: "held", why: t("{0} writes, and writes are being held.", call.name) };
     emit({ type: "write", call: position, idempotencyKey, executionId });

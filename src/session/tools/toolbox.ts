@@ -6,7 +6,8 @@ import { type Ending, type Launch, type McpServer, launchId } from "../../timeli
 import type { Timeline } from "../../timeline/state";
 import type { Lens, ProcessSpec } from "../lens";
 import { catalogueOf } from "../mcp/catalogue";
-import type { McpClient } from "../mcp/client";
+import { McpClient } from "../mcp/client";
+import { loadSdk } from "../mcp/sdk";
 import { withoutKey } from "../secrets";
 import type { Connection } from "../transport";
 import { runCommand } from "./command";
@@ -123,11 +124,9 @@ export class Toolbox {
   private async clientFor(launch: Launch, signal: AbortSignal): Promise<McpClient> {
     const known = this.clients.get(clientKey(launch));
     if (known?.isOpen) return known;
-    await Promise.all([this.closing, known?.close()]);
-    // The SDK is large, and most sessions have no use for it.
-    const { McpClient } = await import("../mcp/client");
+    const [sdk] = await Promise.all([loadSdk(), this.closing, known?.close()]);
     signal.throwIfAborted();
-    const client = new McpClient(launch, this.options.connection.apiKey);
+    const client = new McpClient(sdk, launch, this.options.connection.apiKey);
     this.clients.set(clientKey(launch), client);
     await client.connect(signal);
     return client;
