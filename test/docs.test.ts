@@ -33,7 +33,7 @@ describe("the docs", () => {
           const levels = new RegExp(`\\(${id}\\.md\\) \\| ([^|]+)`).exec(readFile("docs/rules/README.md"))[1];
           for (const { severity } of problems) assert.ok(levels.includes(severity), `The index lacks ${severity}`);
           // The live test sends these as they are.
-          if (language === "json" && levels.includes("error")) assert.equal(typeof JSON.parse(text).model, "string");
+          if (language === "json") assert.equal(typeof JSON.parse(text).model, "string");
         }
       }
     });

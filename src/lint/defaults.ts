@@ -29,7 +29,7 @@ export function lintWithDefaults(subject: Subject, run: (subject: Subject) => Fi
     const conditions = (here.length > 0 || target.assumed ? here : defaults).map(({ path, value }) =>
       t("{0} keeps its default, {1}", path.join("."), showAny(value)),
     );
-    if (target.assumed) conditions.push(t("the model is its default, {0}", show(target.model)));
+    if (target.assumed) conditions.push(modelCondition(subject));
     return {
       ...finding,
       severity: severity === "error" ? "warning" : severity,
@@ -39,6 +39,12 @@ export function lintWithDefaults(subject: Subject, run: (subject: Subject) => Fi
         (() => fixes().map((fix) => ({ ...fix, safe: false, edits: fix.edits.map((edit) => aim(edit, defaults)) }))),
     };
   });
+}
+
+function modelCondition({ request: { model }, target }: Subject): string {
+  return model instanceof Unknown && model.candidates.length > 1
+    ? t("the model is {0}", show(target.model))
+    : t("the model is its default, {0}", show(target.model));
 }
 
 /** The request's own fields, and those of the small objects among them, such as `thinking`. The target has the model. */
@@ -62,8 +68,8 @@ function withDefaults(object: DataObject, path: Path, defaults: Default[]): Data
 }
 
 function withoutAssumption(target: Target): Target {
-  const { assumed, kind, table, reason } = target;
-  return assumed ? { kind: assumed.decides ? "unknown" : kind, table, reason } : target;
+  const { assumed, kind, table, isSent, reason } = target;
+  return assumed ? { kind: assumed.decides ? "unknown" : kind, table, isSent, reason } : target;
 }
 
 /** A new value takes the place of the default, not of the expression around it. */

@@ -1,6 +1,6 @@
 /** A fix is a list of edits to data. Every path refers to the request as it was before the fix. */
 import { t } from "@vscode/l10n";
-import { type Data, type Gap, type Path, UNKNOWN_KEYS, isHole, isList, isObject, valueAt } from "./data";
+import type { Path } from "./data";
 
 /** The value found at a path, written the way it is written there, so that a variable stays a variable. */
 export class Copy {
@@ -52,23 +52,4 @@ export const rename = (path: Path, key: string): Edit => ({ op: "rename", path, 
 
 export function removeKey(path: Path): Fix {
   return fix(t("Remove {0}", String(path.at(-1))), remove(path));
-}
-
-export function moved(root: Data, path: Path): Moved {
-  return new Moved(path, asNewValue(valueAt(root, path)));
-}
-
-/** Undefined if writing the value anew could lose any of it. */
-function asNewValue(value: Data | Gap | undefined): NewValue | undefined {
-  if (isList(value)) {
-    const items = value.map(asNewValue);
-    return items.every((item) => item !== undefined) ? items : undefined;
-  }
-  if (isObject(value)) {
-    const members = Object.entries(value).map(([key, member]) => [key, asNewValue(member)] as const);
-    const isWhole = value[UNKNOWN_KEYS] === undefined && members.every(([, member]) => member !== undefined);
-    return isWhole ? (Object.fromEntries(members) as NewValue) : undefined;
-  }
-  const isRounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return isHole(value) || typeof value === "bigint" || isRounded ? undefined : value;
 }

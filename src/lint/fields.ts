@@ -1,6 +1,7 @@
 /** The top-level fields of a request. */
 import { t } from "@vscode/l10n";
 import { type Data, type DataObject, field, isList, isObject } from "./data";
+import type { Subject } from "./rule";
 
 export type JsonType = "string" | "number" | "integer" | "boolean" | "array" | "object" | "null";
 
@@ -45,12 +46,15 @@ const ALL_FIELDS = new Set<string>([
   ...FIELD_TYPES.keys(),
   ...IGNORED_FIELDS,
   ...["thinking", "tool_choice", "response_format", "stop", "logit_bias", "functions", "function_call"],
-  ...["extra_body", "extra_headers", "timeout", "lens", "$schema"],
+  ...["partial", "extra_body", "extra_headers", "timeout", "lens", "$schema"],
 ]);
 
-/** Whether the object holds nothing but a request. An app's record of a chat also has an id, a title and the like. */
-export function isPlainRequest(request: DataObject): boolean {
-  return Object.keys(request).every((key) => ALL_FIELDS.has(key));
+/**
+ * False for what may be a record that holds a conversation, such as a saved chat or a line of a data set. It has keys
+ * of its own, and may use `user`, `thinking` or `metadata` for its own ends.
+ */
+export function isPlainRequest({ request, target }: Subject): boolean {
+  return target.isSent === true || Object.keys(request).every((key) => ALL_FIELDS.has(key));
 }
 
 /** The key that sets the completion budget. `max_completion_tokens` wins. */

@@ -25,6 +25,8 @@ export interface Target {
   table?: readonly Model[];
   /** Set if `model` is only one value that the code may give it. It `decides` if nothing else shows whose request it is. */
   assumed?: { decides: boolean };
+  /** Something outside the body shows that it goes out as it is. */
+  isSent?: boolean;
   /** The evidence, as a sentence. */
   reason: string;
 }
@@ -64,10 +66,18 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
   const assumed = (decides: boolean) =>
     model !== undefined && request.model instanceof Unknown ? { decides } : undefined;
   const kimi = (reason: string, byModel = false): Target => {
-    // Kimi Code has its own ids, and may take any other for one of them.
-    const table = atMoonshot && url.includes("/coding") ? modelTable.filter((row) => row.kimiCode) : modelTable;
+    const table = atMoonshot && url.includes("/coding") ? modelTable.map(atKimiCode) : modelTable;
     const id = models.length === 0 && isKimi(modelFamily(defaultModel ?? "", modelTable)) ? defaultModel : model;
-    return { kind: "kimi", model: id, row: findModel(id ?? "", table), table, assumed: assumed(byModel), reason };
+    const isSent = atMoonshot || (around.sentAsChat ?? false) || (around.kimiFile ?? false) || (around.forced ?? false);
+    return {
+      kind: "kimi",
+      model: id,
+      row: findModel(id ?? "", table),
+      table,
+      assumed: assumed(byModel),
+      isSent,
+      reason,
+    };
   };
 
   if (around.foreignClient) return foreign(t("It is sent through {0}.", around.foreignClient));
@@ -103,6 +113,11 @@ export function resolveTarget(request: DataObject, around: Surroundings): Target
     return { ...configured, reason: t("The config's defaultModel is {0}.", defaultModel) };
   }
   return { kind: "unknown", reason: t("It has the Chat Completions shape, and names no model or URL.") };
+}
+
+/** Kimi Code may take any other id for one of its own, so of such a row no limit and no retirement holds there. */
+function atKimiCode(row: Model): Model {
+  return row.kimiCode ? row : { id: row.id, status: "current", thinking: row.thinking };
 }
 
 let lastReason = { model: "", reason: "" };

@@ -31,6 +31,13 @@ describe("invalid-parameter", () => {
     "a cache's ttl": [ask({ prompt_cache_options: { mode: "implicit", ttl: "24h" } }), "error ttl"],
   });
   accepts({
+    "a record with keys of its own": ask({
+      id: 7,
+      user: { name: "Ada" },
+      prediction: "B",
+      thinking: "Hm.",
+      tools: ["search"],
+    }),
     "the limits themselves": ask({
       stop: Array(5).fill("x".repeat(32)),
       top_logprobs: 0,

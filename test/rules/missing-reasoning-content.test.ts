@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { UNKNOWN_KEYS } from "../../src/lint/data";
 import { findingsIn } from "../support/lint";
 import { asks, call, kimi, result, says, user } from "../support/messages";
-import { accepts, reports } from "./cases";
+import { accepts, lintData, reports } from "./cases";
 
 describe("missing-reasoning-content", () => {
   const bare = { role: "assistant", tool_calls: [call("a")] };
@@ -33,6 +33,16 @@ describe("missing-reasoning-content", () => {
     "a hosted model that never thinks": loop(bare, { model: "moonshotai/kimi-k2" }),
     "a host's own key": loop({ ...bare, reasoning: "Look." }, { model: "moonshotai/kimi-k2.6" }),
     "a host's own switch": loop(bare, { model: "moonshotai/Kimi-K2.6", chat_template_kwargs: { thinking: false } }),
+  });
+
+  it("runs for any thinking model's id at Kimi Code", () => {
+    const findings = lintData(loop(bare, { model: "kimi-k2.5", temperature: 0 }), {
+      url: "https://api.kimi.com/coding/v1",
+    });
+    assert.deepEqual(
+      findings.map(({ rule }) => rule),
+      ["missing-reasoning-content"],
+    );
   });
 
   it("leaves a bare list alone, since its request may switch thinking off", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { findingsIn, finds, fixedData, offered, read, silent } from "../support/lint";
-import { RESULT, USER, asks, call, kimi, result, says, tool, user } from "../support/messages";
+import { RESULT, USER, asks, call, kimi, result, tool, user } from "../support/messages";
 
 const orphan = (id) => `error orphan-tool-result "${id}"`;
 

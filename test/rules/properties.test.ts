@@ -27,26 +27,47 @@ const common = {
 };
 const sound = fc.constantFrom(
   { ...common, model: "kimi-k3", reasoning_effort: "low", temperature: 1, tool_choice: "required" },
-  { ...common, model: "kimi-k3", tools: [], messages: [{ role: "system", tools: common.tools }, ...common.messages], tool_choice: "required" },
-  { ...common, model: "kimi-k2.6", thinking: { type: "disabled" }, temperature: 0.6, tool_choice: { type: "function", function: { name: "search" } } },
+  {
+    ...common,
+    model: "kimi-k3",
+    tools: [],
+    messages: [{ role: "system", tools: common.tools }, ...common.messages],
+    tool_choice: "required",
+  },
+  {
+    ...common,
+    model: "kimi-k2.6",
+    thinking: { type: "disabled" },
+    temperature: 0.6,
+    tool_choice: { type: "function", function: { name: "search" } },
+  },
 );
 
 function pathsIn(value, path = []) {
-  const keys = typeof value === "object" && value !== null && !(value instanceof Unknown || value instanceof Gap) ? Object.keys(value) : [];
+  const keys =
+    typeof value === "object" && value !== null && !(value instanceof Unknown || value instanceof Gap)
+      ? Object.keys(value)
+      : [];
   return keys.flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])]);
 }
 
 /** Calls `change(owner, key, choice)` at a few places of a copy. */
 function changed(choices, change) {
-  return fc.tuple(sound, fc.array(fc.tuple(fc.nat(), choices), { minLength: 1, maxLength: 3 })).map(([original, picks]) => {
-    const request = JSON.parse(JSON.stringify(original));
-    for (const [pick, choice] of picks) {
-      const paths = pathsIn(request);
-      const path = paths[pick % paths.length];
-      change(path.slice(0, -1).reduce((value, key) => value[key], request), path.at(-1), choice);
-    }
-    return request;
-  });
+  return fc
+    .tuple(sound, fc.array(fc.tuple(fc.nat(), choices), { minLength: 1, maxLength: 3 }))
+    .map(([original, picks]) => {
+      const request = JSON.parse(JSON.stringify(original));
+      for (const [pick, choice] of picks) {
+        const paths = pathsIn(request);
+        const path = paths[pick % paths.length];
+        change(
+          path.slice(0, -1).reduce((value, key) => value[key], request),
+          path.at(-1),
+          choice,
+        );
+      }
+      return request;
+    });
 }
 
 const hidden = changed(fc.boolean(), (owner, key, wholly) => {
@@ -63,7 +84,10 @@ describe("properties of all the rules", () => {
     seeded(
       fc.property(hidden, (request) => {
         const loud = lintData(request, { kimiFile: true }).filter(({ severity }) => severity !== "hint");
-        assert.deepEqual(loud.map(({ message }) => message), []);
+        assert.deepEqual(
+          loud.map(({ message }) => message),
+          [],
+        );
       }),
       2000,
     ));

@@ -1,4 +1,4 @@
-import { accepts, object, reports, withField, withSchema } from "./cases";
+import { accepts, ask, object, reports, withField, withSchema } from "./cases";
 
 describe("schema-not-enforced", () => {
   const string = { type: "string" };
@@ -52,6 +52,10 @@ describe("schema-not-enforced", () => {
       withField({ type: "integer" }),
     ],
     repeats: [withField({ type: ["string", "string"] }, { required: ["a", "a"] }), ["hint required.1", "hint type.1"]],
+    "a response that is no object": [
+      ask({ response_format: { type: "json_schema", json_schema: { name: "a", schema: string } } }),
+      "hint schema.type",
+    ],
     "a constraint beside anyOf": [withField({ maxLength: 3, anyOf: [string] }), "hint a.maxLength"],
   });
   accepts({

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { callPath, functionField } from "../chain/model";
 import { Gap, Unknown, field, isList } from "../data";
-import { type Edit, type Fix, fix, moved, remove, removeKey, rename, set } from "../edits";
+import { Moved, type Edit, type Fix, fix, remove, removeKey, rename, set } from "../edits";
 import type { Rule, RuleContext } from "../rule";
 import { mayForce } from "./invalid-tool-choice";
 
@@ -74,7 +74,7 @@ function asTools(context: RuleContext): Fix[] {
   const { request } = context;
   const { functions, tools, function_call: choice } = request;
   if (!isList(functions) || functions.some((each) => each instanceof Gap) || choice instanceof Unknown) return [];
-  const values = functions.map((_, index) => ({ type: "function", function: moved(request, [...FUNCTIONS, index]) }));
+  const values = functions.map((_, index) => ({ type: "function", function: new Moved([...FUNCTIONS, index]) }));
   let edits: Edit[];
   if (tools === undefined) edits = [rename(FUNCTIONS, "tools"), set(FUNCTIONS, values)];
   else if (!isList(tools) || tools.length === 0) return [];
@@ -87,7 +87,7 @@ function asChoice(context: RuleContext): Edit[] {
   if (request.tool_choice !== undefined) return [remove(FUNCTION_CALL)];
   const renamed = rename(FUNCTION_CALL, "tool_choice");
   if (field(request.function_call, "name") === undefined) return [renamed];
-  const named = { type: "function", function: moved(request, FUNCTION_CALL) };
+  const named = { type: "function", function: new Moved(FUNCTION_CALL) };
   const allowed = mayForce(context, "named") ? named : mayForce(context, "required") ? "required" : "auto";
   return [renamed, set(FUNCTION_CALL, allowed)];
 }

@@ -16,7 +16,7 @@ export const emptyMessage: Rule = {
     const { messages } = request;
     if (!isList(messages)) return;
     // An app's saved chat has a model and no messages yet, and is no request.
-    if (messages.length === 0 && extent.start === "closed" && extent.end === "sent" && isPlainRequest(request)) {
+    if (messages.length === 0 && extent.start === "closed" && extent.end === "sent" && isPlainRequest(context)) {
       const message = t("There are no messages, so Kimi answers 400. Add at least one.");
       report({ severity: "error", at: { path: ["messages"] }, message });
     }

@@ -8,13 +8,14 @@ export const ignoredParameter: Rule = {
   id: "ignored-parameter",
   summary: () => t("A field that Kimi accepts and ignores, such as parallel_tool_calls: false."),
   scope: "moonshot",
-  check({ request }, report) {
+  check(context, report) {
+    const { request } = context;
     for (const key in request) {
       if (!IGNORED_FIELDS.has(key)) continue;
       const value = request[key];
       if (!isGiven(value) || (key === "parallel_tool_calls" && value === true)) continue;
       // A log or a data set has metadata of its own.
-      if (key === "metadata" && (request.model === undefined || !isPlainRequest(request))) continue;
+      if (key === "metadata" && (request.model === undefined || !isPlainRequest(context))) continue;
       report({
         severity: "hint",
         at: { path: [key], key: true },

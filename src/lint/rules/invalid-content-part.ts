@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { type Data, type DataObject, type Gap, type Path, Unknown } from "../data";
 import { field, isGiven, isHole, isList, isObject, isTemplate } from "../data";
-import { fix, moved, set } from "../edits";
+import { Moved, fix, set } from "../edits";
 import { type Report, type Rule, show, showAny } from "../rule";
 
 /** By MIME subtype, with the other names that the same formats go by. */
@@ -19,13 +19,13 @@ export const invalidContentPart: Rule = {
   id: "invalid-content-part",
   summary: () => t("A content part of a type, a format or an address that Kimi does not read."),
   scope: "moonshot",
-  check({ request, chain: { messages } }, report) {
+  check({ chain: { messages } }, report) {
     for (let position = 0; position < messages.length; position++) {
       const message = messages[position];
       if (!isObject(message) || !isList(message.content)) continue;
       message.content.forEach((part, index) => {
         if (isObject(part) && part.type === "text" && typeof part.text === "string") return;
-        const fault = faultOf(request, part, ["messages", position, "content", index]);
+        const fault = faultOf(part, ["messages", position, "content", index]);
         if (fault) report(fault);
       });
     }
@@ -36,11 +36,11 @@ function error(path: Path, message: string, fixes?: Report["fixes"]): Report {
   return { severity: "error", at: { path }, message, fixes };
 }
 
-function faultOf(request: DataObject, part: Data | Gap, path: Path): Report | undefined {
+function faultOf(part: Data | Gap, path: Path): Report | undefined {
   if (isHole(part) || isTemplate(part)) return undefined;
   if (!isObject(part)) {
     const message = t('A content part is an object with a type, and this is {0}. Use a "text" part.', showAny(part));
-    const wrap = () => [fix(t("Make it a text part"), set(path, { type: "text", text: moved(request, path) }))];
+    const wrap = () => [fix(t("Make it a text part"), set(path, { type: "text", text: new Moved(path) }))];
     return error(path, message, typeof part === "string" ? wrap : undefined);
   }
   const type = field(part, "type");

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { type DataList, type DataObject, Gap, field, hasItems, isGiven, isHole, isList, isObject } from "../data";
-import { type Edit, type Fix, fix, moved, remove, set } from "../edits";
+import { Moved, type Edit, type Fix, fix, remove, set } from "../edits";
 import { type Report, type Rule, type RuleContext, show, showAny } from "../rule";
 import { CHAT_ROLES } from "../shapes";
 import { isBlank } from "./empty-message";
@@ -27,7 +27,7 @@ function faultOf(context: RuleContext, message: DataObject, position: number): O
     return {
       at: { path, key: true },
       message: t("The tools of a message must be an array, not {0}, or Kimi answers 400.", showAny(tools)),
-      fixes: () => (isObject(tools) ? [fix(t("Put the tool in an array"), set(path, [moved(request, path)]))] : []),
+      fixes: () => (isObject(tools) ? [fix(t("Put the tool in an array"), set(path, [new Moved(path)]))] : []),
     };
   }
   // A system message that holds nothing else would be empty without its tools.
@@ -38,7 +38,7 @@ function faultOf(context: RuleContext, message: DataObject, position: number): O
   const takeOut = remove(holdsMore ? path : ["messages", position]);
   const hoist = () => hoisted(request, isList(tools) ? tools : undefined, position, takeOut);
   const split = (side: "before" | "after") => {
-    const values = [{ role: "system", tools: moved(request, path) }];
+    const values = [{ role: "system", tools: new Moved(path) }];
     const insert: Edit = { op: "insert", side, anchor: ["messages", position], values };
     return fix(t("Give the tools a system message of their own"), takeOut, insert);
   };
@@ -75,8 +75,8 @@ function hoisted(request: DataObject, tools: DataList | undefined, position: num
   const title = t("Move the tools to the top level");
   const path = ["messages", position, "tools"];
   const top = field(request, "tools");
-  if (isBlank(top)) return [fix(title, takeOut, set(["tools"], moved(request, path)))];
+  if (isBlank(top)) return [fix(title, takeOut, set(["tools"], new Moved(path)))];
   if (!isList(top) || !tools || tools.some((tool) => tool instanceof Gap)) return [];
-  const values = tools.map((_, index) => moved(request, [...path, index]));
+  const values = tools.map((_, index) => new Moved([...path, index]));
   return [fix(title, takeOut, { op: "insert", side: "after", anchor: ["tools", top.length - 1], values })];
 }

@@ -4,8 +4,8 @@ import { SAMPLING_FIELDS } from "../../api/models";
 import { utf8Length } from "../bytes";
 import { type Data, type DataObject, Gap, type Path, Unknown } from "../data";
 import { field, isGiven, isHole, isList, isObject, isTemplate } from "../data";
-import { type Fix, fix, moved, removeKey, set } from "../edits";
-import { FIELD_TYPES, type JsonType, budgetKeyOf, describeType, hasType } from "../fields";
+import { Moved, type Fix, fix, removeKey, set } from "../edits";
+import { FIELD_TYPES, type JsonType, budgetKeyOf, describeType, hasType, isPlainRequest } from "../fields";
 import { type Report, type Rule, type RuleContext, show, showAny } from "../rule";
 
 const MOST_STOPS = 5;
@@ -23,7 +23,8 @@ export const invalidParameter: Rule = {
     const error: Complain = (path, message, fixes) => report({ severity: "error", at: { path }, message, fixes });
     for (const key in request) {
       const [type, value] = [FIELD_TYPES.get(key), request[key]];
-      if (type && isGiven(value) && !hasType(value, type)) wrongType(request, [key], value, type, error);
+      if (type && isGiven(value) && !hasType(value, type) && isPlainRequest(context))
+        wrongType([key], value, type, error);
     }
     checkMessages(context, error);
     checkStop(request, error);
@@ -41,16 +42,16 @@ export const invalidParameter: Rule = {
     }
     const usage = isObject(options) ? options.include_usage : undefined;
     if (isGiven(usage) && typeof usage !== "boolean")
-      wrongType(request, ["stream_options", "include_usage"], usage, "boolean", error);
+      wrongType(["stream_options", "include_usage"], usage, "boolean", error);
   },
 };
 
-function wrongType(request: DataObject, path: Path, value: Data, type: JsonType, error: Complain): void {
+function wrongType(path: Path, value: Data, type: JsonType, error: Complain): void {
   if (isTemplate(value)) return;
   const key = String(path.findLast((step) => typeof step === "string"));
   const fixes = (): Fix[] => {
     if (SAMPLING_FIELDS.some((each) => each === key)) return [removeKey(path)];
-    if (type === "array" && isObject(value)) return [fix(t("Put it in an array"), set(path, [moved(request, path)]))];
+    if (type === "array" && isObject(value)) return [fix(t("Put it in an array"), set(path, [new Moved(path)]))];
     if (type === "string") return [fix(t("Stringify {0}", key), { op: "stringify", path })];
     const parsed = typeof value === "string" ? tryParse(value.toLowerCase()) : undefined;
     const isMeant = (typeof parsed === "number" || typeof parsed === "boolean") && hasType(parsed, type);
@@ -59,7 +60,7 @@ function wrongType(request: DataObject, path: Path, value: Data, type: JsonType,
   error(path, t("{0} must be {1}, not {2}, or Kimi answers 400.", key, describeType(type), showAny(value)), fixes);
 }
 
-function checkMessages({ request, chain: { messages }, extent }: RuleContext, error: Complain): void {
+function checkMessages({ chain: { messages }, extent }: RuleContext, error: Complain): void {
   for (let position = 0; position < messages.length; position++) {
     const message = messages[position];
     if (!isObject(message)) {
@@ -72,7 +73,7 @@ function checkMessages({ request, chain: { messages }, extent }: RuleContext, er
     }
     const { content, name, partial, tool_calls: calls, reasoning_content: reasoning } = message;
     const check = (key: string, value: Data | undefined, type: JsonType) => {
-      if (isGiven(value) && !hasType(value, type)) wrongType(request, ["messages", position, key], value, type, error);
+      if (isGiven(value) && !hasType(value, type)) wrongType(["messages", position, key], value, type, error);
     };
     if (name !== undefined) check("name", name, "string");
     if (partial !== undefined) check("partial", partial, "boolean");
@@ -83,9 +84,9 @@ function checkMessages({ request, chain: { messages }, extent }: RuleContext, er
     if (isList(content)) {
       content.forEach((part, index) => isObject(part) && checkBreakpoint(part, [...path, index], error));
     } else if (isObject(content) && typeof content.type === "string" && content[content.type] !== undefined) {
-      wrongType(request, path, content, "array", error);
+      wrongType(path, content, "array", error);
     } else {
-      wrongType(request, path, content, "string", error);
+      wrongType(path, content, "string", error);
     }
   }
 }

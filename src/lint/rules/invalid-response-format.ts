@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { type DataObject, type Path, UNKNOWN_KEYS, Unknown, field, isGiven, isObject, isTemplate } from "../data";
-import { Placeholder, fix, moved, remove, rename, set } from "../edits";
+import { Moved, type NewValue, Placeholder, fix, remove, rename, set } from "../edits";
 import { type Report, type Rule, show, showAny } from "../rule";
 
 const TYPES: readonly unknown[] = ["text", "json_object", "json_schema"];
@@ -20,7 +20,7 @@ export const invalidResponseFormat: Rule = {
 
     const type = isObject(format) ? field(format, "type") : format;
     const meant = TYPES.includes(type) ? type : field(format, "json_schema") == null ? "json_object" : "json_schema";
-    const use = (path: Path, value: Parameters<typeof set>[1]) => () =>
+    const use = (path: Path, value: NewValue) => () =>
       typeof meant === "string" && (meant === type || (typeof type === "string" && /json/i.test(type)))
         ? [fix(t("Use the type {0}", show(meant)), set(path, value))]
         : [];
@@ -31,7 +31,7 @@ export const invalidResponseFormat: Rule = {
       );
       error(FORMAT, message, use(FORMAT, { type: meant as string }));
     } else if (type === "json_schema") {
-      checkWrapper(request, format, error);
+      checkWrapper(format, error);
     } else if (!(type instanceof Unknown) && !TYPES.includes(type)) {
       const message =
         type == null
@@ -45,11 +45,7 @@ export const invalidResponseFormat: Rule = {
   },
 };
 
-function checkWrapper(
-  request: DataObject,
-  format: DataObject,
-  error: (path: Path, message: string, fixes?: Report["fixes"]) => void,
-): void {
+function checkWrapper(format: DataObject, error: (path: Path, message: string, fixes?: Report["fixes"]) => void): void {
   const wrapper = field(format, "json_schema");
   if (wrapper instanceof Unknown || isTemplate(wrapper)) return;
   if (!isObject(wrapper)) {
@@ -59,7 +55,7 @@ function checkWrapper(
     const fixes = () => {
       if (wrapper !== undefined || format.schema === undefined) return [];
       const others = ["name", "description", "strict"].filter((key) => format[key] !== undefined);
-      const members = [...others, "schema"].map((key) => [key, moved(request, [...FORMAT, key])] as const);
+      const members = [...others, "schema"].map((key) => [key, new Moved([...FORMAT, key])] as const);
       const value = { name: NAME, ...Object.fromEntries(members) };
       const edits = [rename([...FORMAT, "schema"], "json_schema"), set([...FORMAT, "schema"], value)];
       return [fix(t("Wrap the schema in json_schema"), ...edits, ...others.map((key) => remove([...FORMAT, key])))];
@@ -71,7 +67,7 @@ function checkWrapper(
     const message = t(
       'json_schema holds the schema itself, so Kimi answers 400. Put it under "schema", beside a name.',
     );
-    const value = { name: NAME, schema: moved(request, WRAPPER) };
+    const value = { name: NAME, schema: new Moved(WRAPPER) };
     return error(WRAPPER, message, () => [fix(t("Wrap the schema, and name it"), set(WRAPPER, value))]);
   }
   if (name == null || name === "") {

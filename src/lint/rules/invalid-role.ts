@@ -2,7 +2,8 @@ import { t } from "@vscode/l10n";
 import { type Call, functionField } from "../chain/model";
 import { idToAnswer } from "../chain/repairs";
 import { type DataObject, Unknown, field, isGiven, isObject, isTemplate } from "../data";
-import { type Fix, fix, moved, rename, set } from "../edits";
+import { Moved, type Fix, type NewValue, fix, rename, set } from "../edits";
+import { isPlainRequest } from "../fields";
 import { type Rule, type RuleContext, show, showAny } from "../rule";
 import { nearest } from "../spelling";
 
@@ -34,7 +35,8 @@ export const invalidRole: Rule = {
       if (PASSING.has(role) || role instanceof Unknown || isTemplate(role)) continue;
       const meant = roleMeantBy(message);
       // Until a list is sent, an entry that resembles no message may be an app's own, which it filters out.
-      if (context.extent.end !== "sent" && (meant === undefined || role == null)) continue;
+      if ((meant === undefined || role == null) && (context.extent.end !== "sent" || !isPlainRequest(context)))
+        continue;
       const path = ["messages", position, "role"];
       report({
         severity: "error",
@@ -60,9 +62,9 @@ function roleMeantBy({ role, tool_call_id: id, tool_calls: calls }: DataObject):
 }
 
 /** A result needs the id of its call, so the call that it answers is repaired along with it. */
-function asToolResult({ request, chain }: RuleContext, message: DataObject, position: number): Fix[] {
+function asToolResult({ chain }: RuleContext, message: DataObject, position: number): Fix[] {
   const title = t('Use the role "tool", with the id of the call');
-  const answer = (id: Parameters<typeof set>[1]) => [
+  const answer = (id: NewValue) => [
     set(["messages", position, "role"], "tool"),
     set(["messages", position, "tool_call_id"], id),
   ];
@@ -70,7 +72,7 @@ function asToolResult({ request, chain }: RuleContext, message: DataObject, posi
   if (isObject(previous) && previous.function_call != null && previous.tool_calls === undefined) {
     const path = ["messages", position - 1, "function_call"];
     const id = `call_${position}`;
-    const calls = [{ id, type: "function", function: moved(request, path) }];
+    const calls = [{ id, type: "function", function: new Moved(path) }];
     return [fix(title, rename(path, "tool_calls"), set(path, calls), ...answer(id))];
   }
   const turn = chain.turns.findLast((each) => each.position < position && each.message);

@@ -2,6 +2,7 @@ import { t } from "@vscode/l10n";
 import type { Model } from "../../api/models";
 import { type DataObject, UNKNOWN_KEYS, field, isGiven, isObject, isTemplate } from "../data";
 import { type Edit, type Fix, fix, remove, removeKey, set } from "../edits";
+import { isPlainRequest } from "../fields";
 import { type Report, type Rule, show, showAny } from "../rule";
 
 const THINKING = ["thinking"];
@@ -13,10 +14,16 @@ export const invalidThinking: Rule = {
   id: "invalid-thinking",
   summary: () => t("A thinking setting that the model refuses, does not document, or does not need."),
   scope: "moonshot",
-  check({ request, model }, report) {
+  check(context, report) {
+    const { request, model } = context;
     const { thinking, reasoning_effort: effort } = request;
+    if (thinking === undefined && effort === undefined) return;
     const faults = [
-      isGiven(thinking) && !isObject(thinking) && !isTemplate(thinking) && notAnObject(request, model),
+      isGiven(thinking) &&
+        !isObject(thinking) &&
+        !isTemplate(thinking) &&
+        isPlainRequest(context) &&
+        notAnObject(request, model),
       isObject(thinking) && model && thinkingFault(request, thinking, model),
       typeof effort === "string" && model && !isTemplate(effort) && effortFault(request, effort, model),
     ];

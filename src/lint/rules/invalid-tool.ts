@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import { type Data, type DataObject, type Gap, type Path, UNKNOWN_KEYS, Unknown } from "../data";
 import { field, isGiven, isHole, isObject, isTemplate } from "../data";
-import { type Fix, fix, moved, remove, set } from "../edits";
+import { Moved, type Fix, fix, remove, set } from "../edits";
+import { isPlainRequest } from "../fields";
 import { type Report, type Rule, show, showAny } from "../rule";
 import { forEachToolList } from "../tools";
 
@@ -19,13 +20,15 @@ export const invalidTool: Rule = {
   id: "invalid-tool",
   summary: () => t("A tool with an unknown type, or without its function wrapper."),
   scope: "moonshot",
-  check({ request, extent }, report) {
+  check(context, report) {
+    const { request, extent } = context;
     // An app's own list of tools, beside the model in its settings, is turned into the wire's form later.
-    const mayBeOwnForm = field(request, "messages") === undefined || extent.end === "bare";
+    const mayBeOwnForm = () =>
+      field(request, "messages") === undefined || extent.end === "bare" || !isPlainRequest(context);
     forEachToolList(request, (tools, listPath) =>
       tools.forEach((tool, index) => {
-        if (isSound(tool) || (mayBeOwnForm && field(tool, "function") === undefined)) return;
-        const fault = faultOf(request, tool, [...listPath, index]);
+        if (isSound(tool) || (field(tool, "function") === undefined && mayBeOwnForm())) return;
+        const fault = faultOf(tool, [...listPath, index]);
         if (fault) report({ severity: "error", ...fault });
       }),
     );
@@ -38,7 +41,7 @@ function isSound(tool: Data | Gap): boolean {
   return typeof name === "string" && typeof description === "string" && typeof strict === "boolean";
 }
 
-function faultOf(request: DataObject, tool: Data | Gap, path: Path): Omit<Report, "severity"> | undefined {
+function faultOf(tool: Data | Gap, path: Path): Omit<Report, "severity"> | undefined {
   if (isHole(tool) || isTemplate(tool)) return undefined;
   if (!isObject(tool))
     return { at: { path }, message: t('A tool is an object of the type "function", not {0}.', showAny(tool)) };
@@ -55,7 +58,7 @@ function faultOf(request: DataObject, tool: Data | Gap, path: Path): Omit<Report
         'The tool {0} is not wrapped, so Kimi answers 400. Put its fields under "function", beside "type": "function".',
         show(tool.name),
       ),
-      fixes: () => [wrap(request, tool, path)],
+      fixes: () => [wrap(tool, path)],
     };
   }
   if (type !== "function" && !(type instanceof Unknown)) {
@@ -82,10 +85,10 @@ function faultOf(request: DataObject, tool: Data | Gap, path: Path): Omit<Report
   return { at: at("strict"), message: t("strict must be true or false, not {0}.", showAny(strict)) };
 }
 
-function wrap(request: DataObject, tool: DataObject, path: Path): Fix {
+function wrap(tool: DataObject, path: Path): Fix {
   const title = t('Wrap the tool in "function"');
   const keys = Object.keys(tool).filter((key) => FUNCTION_KEYS.has(key));
-  const definition = Object.fromEntries(keys.map((key) => [FUNCTION_KEYS.get(key), moved(request, [...path, key])]));
+  const definition = Object.fromEntries(keys.map((key) => [FUNCTION_KEYS.get(key) ?? key, new Moved([...path, key])]));
   const hasOtherKeys =
     tool[UNKNOWN_KEYS] !== undefined || Object.keys(tool).length > keys.length + Number("type" in tool);
   if (!hasOtherKeys) return fix(title, set(path, { type: "function", function: definition }));

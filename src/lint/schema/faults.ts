@@ -1,12 +1,12 @@
 /** Finds the faults of every schema in a request. Unlike the server, it goes on after the first, and names the tool. */
 import { t } from "@vscode/l10n";
-import { type Data, type DataObject, type Path, Unknown, field, isGiven, isObject, isTemplate } from "../data";
-import { fix, moved, set } from "../edits";
+import { type Data, type Path, Unknown, field, isGiven, isObject, isTemplate } from "../data";
+import { Moved, fix, set } from "../edits";
 import { type Reporter, type RuleContext, show, showAny } from "../rule";
 import { MOST_BYTES, MOST_KEYS, MOST_LEVELS, checkDepth, exceedsSize } from "./limits";
-import { type Node, type Schema, type SchemaFault, rejected } from "./model";
+import { type Node, type Schema, type SchemaFault, dropped, rejected } from "./model";
 import { checkRecursion } from "./recursion";
-import { typeMeantBy } from "./types";
+import { isType, typeMeantBy } from "./types";
 import { isMapOfSchemas, walk } from "./walk";
 
 const FORMAT_SCHEMA: Path = ["response_format", "json_schema", "schema"];
@@ -21,26 +21,28 @@ function faultsIn({ request, tools }: RuleContext): SchemaFault[] {
     if (!isGiven(parameters) || type === "builtin_function" || isTemplate(parameters)) continue;
     const add = (fault: SchemaFault) =>
       faults.push({ ...fault, message: t("Tool {0}: {1}", show(name), fault.message) });
-    check(request, parameters, [...path, "function", "parameters"], add);
+    check(parameters, [...path, "function", "parameters"], add);
   }
   const format = request.response_format;
   const schema = isObject(format) && format.type === "json_schema" ? field(format.json_schema, "schema") : undefined;
   if (isObject(schema)) {
     const add = (fault: SchemaFault) => faults.push({ ...fault, message: t("Response schema: {0}", fault.message) });
-    check(request, schema, FORMAT_SCHEMA, add);
+    check(schema, FORMAT_SCHEMA, add);
   }
   return faults;
 }
 
-function check(request: DataObject, root: Data, path: Path, add: Schema["add"]): void {
+function check(root: Data, path: Path, add: Schema["add"]): void {
   if (!isObject(root)) {
     const message = t('parameters must be a schema of the type "object", not {0}, or Kimi answers 400.', showAny(root));
     return add({ rule: "schema-rejected", severity: "error", at: { path, key: true }, message });
   }
-  const schema: Schema = { request, root, path, isTool: path !== FORMAT_SCHEMA, nodes: [], add };
+  const schema: Schema = { root, path, isTool: path !== FORMAT_SCHEMA, nodes: [], add };
   const isOversize = exceedsSize(root, MOST_BYTES);
   const { top, hasReferences, keyCount } = walk(schema, isOversize);
   if (schema.isTool) checkRootType(schema, top);
+  else if (isType(root.type) && root.type !== "object")
+    dropped(schema, [top, "type"], t("Kimi's JSON modes produce only objects. Put this value in a property of one."));
   if (isOversize)
     rejected(schema, [top], t("The schema is over 120,000 bytes of compact JSON, so Kimi answers 400. Shorten it."));
   if (keyCount > MOST_KEYS) {
@@ -61,7 +63,7 @@ function checkRootType(schema: Schema, top: Node): void {
   const edit = isEmpty
     ? set(path, { type: "object", properties: {} })
     : isBareMap
-      ? set(path, { type: "object", properties: moved(schema.request, path) })
+      ? set(path, { type: "object", properties: new Moved(path) })
       : set([...path, "type"], "object");
   rejected(
     schema,

@@ -20,7 +20,6 @@ export interface Node {
 }
 
 export interface Schema {
-  request: DataObject;
   root: DataObject;
   /** From the request to the root. */
   path: Path;

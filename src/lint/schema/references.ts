@@ -2,7 +2,7 @@
 import { t } from "@vscode/l10n";
 import { type Data, type DataObject, type Gap, type Path, UNKNOWN_KEYS, Unknown } from "../data";
 import { isHole, isList, isObject } from "../data";
-import { type Edit, type Fix, fix, moved, remove, rename, set } from "../edits";
+import { Moved, type Edit, type Fix, fix, remove, rename, set } from "../edits";
 import { show, showAny } from "../rule";
 import { type Node, type Schema, lacks, pathOf, rejected, risky } from "./model";
 import { checkReferenceSiblings } from "./siblings";
@@ -112,7 +112,7 @@ function unescaped(step: string): string {
 function redirect(schema: Schema, node: Node, reference: string, renameDefinitions: () => Fix[]): Fix[] {
   const name = reference.slice(reference.lastIndexOf("/") + 1);
   const holds = (definitions: Data | undefined) => isObject(definitions) && Object.hasOwn(definitions, name);
-  const { root, request } = schema;
+  const { root } = schema;
   if (holds(root.$defs))
     return [fix(t("Refer to {0}", show(DEFS + name)), set(pathOf(schema, node, "$ref"), DEFS + name))];
   if (!reference.startsWith(DEFS) || !lacks(root, "$defs")) return [];
@@ -121,7 +121,7 @@ function redirect(schema: Schema, node: Node, reference: string, renameDefinitio
   while (owner && !holds(owner.schema.$defs)) owner = owner.parent;
   if (!owner) return [];
   const path = pathOf(schema, owner, "$defs");
-  return [fix(t("Move $defs to the root"), remove(path), set([...schema.path, "$defs"], moved(request, path)))];
+  return [fix(t("Move $defs to the root"), remove(path), set([...schema.path, "$defs"], new Moved(path)))];
 }
 
 function definitionsToDefs({ root, path }: Schema): Fix[] {

@@ -1,7 +1,7 @@
 /** What stands beside `anyOf` or `$ref`. The older validator refuses most of it, and the newer merges it. */
 import { t } from "@vscode/l10n";
 import { type DataList, type DataObject, isHole, isObject, isSame } from "../data";
-import { type Fix, fix, moved, remove, set } from "../edits";
+import { Moved, type Fix, fix, remove, set } from "../edits";
 import { type Node, type Schema, dropped, lacks, pathOf, removal, risky } from "./model";
 import { CONSTRAINTS, isType } from "./types";
 
@@ -52,9 +52,7 @@ function typeIntoBranches(schema: Schema, node: Node, branches: DataList): Fix[]
   const typePath = pathOf(schema, node, "type");
   const untyped = branches.flatMap((branch, index) => (lacks(branch, "type") && lacks(branch, "$ref") ? [index] : []));
   if (untyped.length > 0 && !isType(type)) return [];
-  const edits = untyped.map((index) =>
-    set(pathOf(schema, node, "anyOf", index, "type"), moved(schema.request, typePath)),
-  );
+  const edits = untyped.map((index) => set(pathOf(schema, node, "anyOf", index, "type"), new Moved(typePath)));
   return [
     fix(untyped.length > 0 ? t("Move type into the branches") : t("Remove {0}", "type"), remove(typePath), ...edits),
   ];

@@ -1,7 +1,7 @@
 /** The `type` keyword, and which other keywords go with which type. */
 import { t } from "@vscode/l10n";
 import { type Data, type DataList, type DataObject, type Gap, UNKNOWN_KEYS, isHole, isList } from "../data";
-import { type Fix, type NewValue, fix, moved, remove, rename, set } from "../edits";
+import { Moved, type Fix, type NewValue, fix, remove, rename, set } from "../edits";
 import { type JsonType, hasType } from "../fields";
 import { show, showAny } from "../rule";
 import { nearest } from "../spelling";
@@ -125,9 +125,9 @@ export function asAnyOf(schema: Schema, node: Node, types: readonly JsonType[]):
   const at = (...steps: (string | number)[]) => pathOf(schema, node, ...steps);
   const keywords = Object.keys(node.schema).filter((key) => CONSTRAINTS.has(key));
   const branches = types.flatMap((type) => {
-    const own = keywords.filter((key) => constrains(key, type)).map((key) => [key, moved(schema.request, at(key))]);
+    const own = keywords.filter((key) => constrains(key, type)).map((key) => [key, new Moved(at(key))]);
     const allowed = values?.flatMap((value, index) =>
-      hasType(value as Data, type) ? [moved(schema.request, at("enum", index))] : [],
+      hasType(value as Data, type) ? [new Moved(at("enum", index))] : [],
     );
     if (allowed?.length === 0) return [];
     return [{ type, ...(allowed && type !== "null" && { enum: allowed }), ...Object.fromEntries(own) } as NewValue];

@@ -1,7 +1,7 @@
 /** Keywords that Kimi accepts and deletes. */
 import { t } from "@vscode/l10n";
 import { type Data, type DataObject, isGiven, isHole, isList, isObject } from "../data";
-import { type Fix, fix, moved, remove, rename, set } from "../edits";
+import { Moved, type Fix, fix, remove, rename, set } from "../edits";
 import { show } from "../rule";
 import { type Node, type Schema, dropped, flattened, lacks, pathOf, removal } from "./model";
 import { typeOfValues } from "./types";
@@ -57,7 +57,7 @@ function rewrites(schema: Schema, node: Node, keyword: string, value: Data): Fix
     if (!lacks(node.schema, "enum")) return removal(schema, node, keyword)();
     const needed = type === undefined ? typeOfValues([value]) : null;
     if (needed === undefined) return [];
-    const edits = [rename(at(keyword), "enum"), set(at(keyword), [moved(schema.request, at(keyword))])];
+    const edits = [rename(at(keyword), "enum"), set(at(keyword), [new Moved(at(keyword))])];
     return [fix(t("Use enum"), ...edits, ...(needed === null ? [] : [set(at("type"), needed)]))];
   }
   if (keyword === "allOf" && isList(value) && value.length === 1 && type === undefined && lacks(node.schema, "anyOf"))

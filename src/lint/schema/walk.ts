@@ -1,7 +1,7 @@
 /** Visits each subschema once, from a queue, so that no nesting can overflow the stack. */
 import { t } from "@vscode/l10n";
 import { type Data, type DataObject, type Gap, type Path, Unknown, isHole, isList, isObject, isSame } from "../data";
-import { fix, moved, remove, set } from "../edits";
+import { Moved, fix, remove, set } from "../edits";
 import { show, showAny } from "../rule";
 import { checkBound, checkBoundOrder } from "./bounds";
 import { checkEnum } from "./enum";
@@ -219,7 +219,7 @@ function notASchema(schema: Schema, place: Place, value: Data | Gap): void {
   const fixes = () => {
     const [node] = place;
     if (isStrayKeyword && node.schema[String(key)] === undefined) {
-      const edits = [remove(path), set(pathOf(schema, node, String(key)), moved(schema.request, path))];
+      const edits = [remove(path), set(pathOf(schema, node, String(key)), new Moved(path))];
       return [fix(t("Move {0} out of properties", String(key)), ...edits)];
     }
     if (value === true) return [fix(t("Use {0}, which also allows any value", "{}"), set(path, {}))];
@@ -241,7 +241,6 @@ function notOneSchema(schema: Schema, node: Node, items: Data): void {
     schema,
     [node, "items"],
     t("items is a tuple, so Kimi answers 400. Use one schema for every item, with minItems and maxItems."),
-    () =>
-      isUniform ? [fix(t("Use the one schema of its items"), set(path, moved(schema.request, [...path, 0])))] : [],
+    () => (isUniform ? [fix(t("Use the one schema of its items"), set(path, new Moved([...path, 0])))] : []),
   );
 }
