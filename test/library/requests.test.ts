@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
+
 import { fixRequest, lintRequest } from "../../src/index";
 import { RULES } from "../../src/lint/rules";
 import { fixAll } from "../../src/source/apply-fixes";
-import { ROOT } from "../support/cli";
+
 import { read } from "../support/lint";
 import { call } from "../support/messages";
+import { examplesOf } from "../support/rule-examples";
 
 const user = { role: "user", content: "Hi" };
 const result = (id) => ({ role: "tool", tool_call_id: id, content: "ok" });
@@ -57,10 +57,9 @@ describe("fixRequest", () => {
 
   for (const { id } of RULES) {
     it(`repairs the example of ${id} as the editor does`, async () => {
-      const page = fs.readFileSync(path.join(ROOT, "docs/rules", `${id}.md`), "utf8");
-      const wrong = /## Wrong\n[^]*?```json\n([^]*?)```/.exec(page)[1];
-      const inEditor = fixAll(await read(wrong), { unsafe: true }).analysis.text;
-      assert.deepEqual(fixRequest(JSON.parse(wrong), { unsafe: true }).request, JSON.parse(inEditor));
+      const { wrong } = examplesOf(id);
+      const inEditor = fixAll(await read(JSON.stringify(wrong)), { unsafe: true }).analysis.text;
+      assert.deepEqual(fixRequest(wrong, { unsafe: true }).request, JSON.parse(inEditor));
     });
   }
 });

@@ -1,6 +1,5 @@
 /** Sends each error rule's wrong and right example to the API, and lists where it disagrees. See docs/development.md. */
-import fs from "node:fs";
-import path from "node:path";
+
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -10,17 +9,11 @@ import { explainRefusal } from "../../src/api/refusals";
 import { lintRequest } from "../../src/index";
 import { RULES } from "../../src/lint/rules";
 import { postChat } from "../../src/session/transport";
-import { ROOT } from "../support/cli";
+import { examplesOf } from "../support/rule-examples";
 
 const MOST_ATTEMPTS = 5;
 /** The verdict is in the status, so the reply can be short. */
 const BUDGET = { max_completion_tokens: 16 };
-
-function examplesOf(rule) {
-  const page = fs.readFileSync(path.join(ROOT, "docs", "rules", `${rule}.md`), "utf8");
-  const under = (heading) => JSON.parse(new RegExp(`## ${heading}\\n[^]*?\`\`\`json\\n([^]*?)\`\`\``).exec(page)[1]);
-  return { rule, wrong: under("Wrong"), right: under("Right") };
-}
 
 /** Retries count against the rate limit, so they wait their turn too. */
 function pacedSender(connection, perMinute) {

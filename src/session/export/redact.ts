@@ -1,6 +1,8 @@
 /** A journal for a bug report. It opens like any other, and cannot be resumed. */
 import { isRecord } from "../../api/json";
 import type { Delta } from "../../stream/accumulator";
+import type { WatchEvent } from "../../timeline/watch/events";
+import { withoutSplices } from "../../timeline/watch/whole-texts";
 import { parseLines } from "../journal-format";
 import { Redactor } from "./redactor";
 
@@ -23,7 +25,8 @@ const VOCABULARY = new Set([
 /** Throws on a bad pattern, and on a damaged line, which could hide anything. A torn last line is left out. */
 export function redactJournal(text: string, patterns: readonly string[] = []): string {
   const redactor = new Redactor(patterns);
-  const { header, lines } = parseLines(new TextEncoder().encode(text));
+  const { header, lines: written } = parseLines(new TextEncoder().encode(text));
+  const lines = header.kind === "watch" ? (withoutSplices(written as WatchEvent[]) as Line[]) : written;
   // A first pass learns the values that only their place gives away, wherever in the journal that is.
   redactValue(lines, redactor);
   for (const pieces of streamsIn(lines)) redactStream(pieces, redactor);
@@ -60,7 +63,8 @@ function streamsIn(lines: Line[]): Piece[][] {
   for (const line of lines) {
     // A recording wraps the events of many conversations, whose streams interleave.
     const event = isRecord(line.event) ? line.event : line;
-    if (event.type === "request" || !open.has(line.conversation)) open.set(line.conversation, new Map());
+    if (event.type === "request" || event.type === "sent" || !open.has(line.conversation))
+      open.set(line.conversation, new Map());
     const add = (name: string, piece: Piece) => {
       if (piece.owner[piece.key] === undefined) return;
       const own = open.get(line.conversation);
