@@ -1,5 +1,6 @@
 import type { DataObject } from "../lint/data";
 import type { Fix } from "../lint/edits";
+import { MOST_PASSES, isImprovement, largestImprovement } from "../lint/improvement";
 import type { Finding } from "../lint/rule";
 import { EditPlan } from "./edit-plan";
 import { type LintOptions, type RequestFinding, asData, describe, findingsOf } from "./lint-request";
@@ -27,15 +28,14 @@ interface State {
   findings: Finding[];
 }
 
-const MOST_PASSES = 50;
-
 /** Applies each finding's preferred fix, again and again, until none is left that helps. */
 export function fixRequest<Request extends object>(request: Request, options: FixOptions = {}): FixResult<Request> {
-  const judge = (data: DataObject): State => ({ request: data, findings: findingsOf(data, options) });
-  let state = judge(asData(request));
+  let state = judged(asData(request), options);
   const applied: FixResult<Request>["applied"][] = [];
   for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const step = largestImprovement(state, preferredFixes(state.findings, options), judge);
+    const step = largestImprovement(preferredFixes(state.findings, options), (group) =>
+      improved(state, group, options),
+    );
     if (!step) break;
     state = step.state;
     applied.push(step.taken.map(({ finding, fix }) => ({ rule: finding.rule, title: fix.title })));
@@ -52,23 +52,18 @@ function preferredFixes(findings: Finding[], { unsafe }: FixOptions): Choice[] {
   return [...byFix.values()];
 }
 
-function largestImprovement(
+function improved(
   before: State,
   choices: Choice[],
-  judge: (data: DataObject) => State,
+  options: FixOptions,
 ): { state: State; taken: Choice[] } | undefined {
-  if (choices.length === 0) return undefined;
   const plan = new EditPlan(before.request);
   const taken = choices.filter(({ fix }) => plan.add(fix));
-  const state = judge(plan.apply());
-  const rules = new Set(taken.map(({ finding }) => finding.rule));
-  const change = (test: (finding: Finding) => boolean) =>
-    state.findings.filter(test).length - before.findings.filter(test).length;
-  if (change(({ rule }) => rules.has(rule)) < 0 && change(({ severity }) => severity === "error") <= 0)
-    return { state, taken };
-  const half = choices.length >> 1;
-  return half === 0
-    ? undefined
-    : (largestImprovement(before, choices.slice(0, half), judge) ??
-        largestImprovement(before, choices.slice(half), judge));
+  const state = judged(plan.apply(), options);
+  const chosen = taken.map(({ finding }) => finding);
+  return isImprovement(chosen, before.findings, state.findings) ? { state, taken } : undefined;
+}
+
+function judged(request: DataObject, options: FixOptions): State {
+  return { request, findings: findingsOf(request, options) };
 }

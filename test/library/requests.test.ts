@@ -55,6 +55,16 @@ describe("fixRequest", () => {
     assert.deepEqual([fixRequest(request, { unsafe: true }).findings, request], [[], before]);
   });
 
+  it("makes a fix that uncovers more findings of its rule", () => {
+    const parameters = { type: "object", properties: { unit: { oneOf: [{ const: "C" }, { const: "F" }] } } };
+    const request = {
+      model: "kimi-k3",
+      messages: [user],
+      tools: [{ type: "function", function: { name: "convert", parameters } }],
+    };
+    assert.deepEqual(fixRequest(request, { unsafe: true }).findings, []);
+  });
+
   for (const { id } of RULES) {
     it(`repairs the example of ${id} as the editor does`, async () => {
       const { wrong } = examplesOf(id);
