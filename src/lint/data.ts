@@ -77,6 +77,11 @@ export function isGiven(value: MaybeData): value is Exclude<Data, Unknown | null
   return value != null && !isHole(value);
 }
 
+/** Whether a value is certainly absent or empty. */
+export function isBlank(value: Data | undefined): boolean {
+  return value == null || value === "" || (isList(value) && value.length === 0);
+}
+
 /** Whether a list certainly has an item. */
 export function hasItems(value: MaybeData): value is DataList {
   return isList(value) && value.some((item) => !(item instanceof Gap));

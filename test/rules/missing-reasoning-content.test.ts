@@ -45,6 +45,14 @@ describe("missing-reasoning-content", () => {
     );
   });
 
+  it("leaves the second half of a split turn to the rule about that", () => {
+    const findings = lintData(kimi([user(), asks("b"), bare, result("b"), result("a")]));
+    assert.deepEqual(
+      findings.map(({ rule }) => rule),
+      ["interrupted-tool-results"],
+    );
+  });
+
   it("leaves a bare list alone, since its request may switch thinking off", async () => {
     assert.deepEqual(await findingsIn({ model: "kimi-k2.6", history: [user(), bare, result("a")] }), []);
   });

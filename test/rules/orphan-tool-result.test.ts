@@ -138,6 +138,12 @@ describe("orphan-tool-result", () => {
       assert.deepEqual(problems[0].fixes()[0].placeholders, ["tool_name"]);
     });
 
+    it("gives the calls back to an empty turn that has lost them, which is the one mistake", async () => {
+      const request = kimi([user(), { role: "assistant", content: null }, result("search:0")]);
+      assert.deepEqual(await findingsIn(request), ['error orphan-tool-result "search:0"']);
+      assert.deepEqual((await fixedData(request)).messages[1], { ...asks("search:0"), content: null });
+    });
+
     it("adds reasoning_content only where the model needs it", async () => {
       const added = async (more) =>
         "reasoning_content" in (await fixedData({ messages: [user(), result("a")], ...more })).messages[1];

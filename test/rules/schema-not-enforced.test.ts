@@ -12,6 +12,16 @@ describe("schema-not-enforced", () => {
       withField({ anyOf: union }),
     ],
     "oneOf beside properties": [withField(string, { oneOf: [{ required: ["a"] }] }), "hint oneOf"],
+    "a oneOf of constants, whose fix uncovers them": [
+      withField({ oneOf: [{ const: "a" }, { const: "b" }] }),
+      "warning oneOf",
+      withField({
+        anyOf: [
+          { enum: ["a"], ...string },
+          { enum: ["b"], ...string },
+        ],
+      }),
+    ],
     "a lone allOf": [withField({ allOf: [string] }), "warning allOf", withField({ anyOf: [string] })],
     "a lone const": [withField({ const: 1 }), "warning const", withField({ enum: [1], type: "integer" })],
     "a typed const": [withField({ ...string, const: "a" }), "hint const", withField({ ...string, enum: ["a"] })],

@@ -42,7 +42,7 @@ describe("schema-rejected", () => {
       "error items",
       withField({ type: "array", items: string }),
     ],
-    "boolean items": [withField({ type: "array", items: false }), "error items"],
+    "a closed tuple, once": [withField({ type: "array", prefixItems: [string], items: false }), "error items"],
     "an enum that is no array": [withField({ ...string, enum: "a" }), "error enum"],
     "an empty enum": [withField({ ...string, enum: [] }), "error enum"],
     "1,001 values": [withField({ ...string, enum: Object.keys(many(1001, String)) }), "error enum"],

@@ -1,6 +1,6 @@
 /** "Insert assistant message": the turn that a run of orphaned results is missing. */
 import { t } from "@vscode/l10n";
-import { Unknown, identityOf, isHole, isList } from "../data";
+import { Unknown, field, identityOf, isBlank, isHole, isList } from "../data";
 import { Copy, type Edit, type Fix, type NewValue, Placeholder } from "../edits";
 import type { RuleContext } from "../rule";
 import { expectsReasoning } from "../target";
@@ -42,7 +42,13 @@ export function assistantInserter(context: RuleContext): AssistantInserter {
     const lastCall = turn.calls.at(-1);
     if (lastCall) {
       edits.push({ op: "insert", side: "after", anchor: callPath(lastCall), values: calls });
-    } else if (turn.message?.role === "assistant" && isList(turn.message.tool_calls)) {
+    } else if (
+      turn.message?.role === "assistant" &&
+      (isList(turn.message.tool_calls) || isBlank(field(turn.message, "content")))
+    ) {
+      // This turn has lost its calls, and would be left empty by a new one.
+      if (withReasoning && field(turn.message, "reasoning_content") === undefined)
+        edits.push({ op: "set", path: messagePath(turn, "reasoning_content"), value: "" });
       edits.push({ op: "set", path: messagePath(turn, "tool_calls"), value: calls });
     } else {
       const message = {

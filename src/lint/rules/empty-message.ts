@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { MISSING_RESULT } from "../chain/repairs";
-import { type Data, type DataList, type DataObject, type Gap, field, isList, isObject } from "../data";
+import { type Data, type DataList, type DataObject, type Gap, field, isBlank, isList, isObject } from "../data";
 import { type Fix, fix, remove, set } from "../edits";
 import { isPlainRequest } from "../fields";
 import { lastKnownPosition } from "../prefill";
@@ -30,10 +30,6 @@ export const emptyMessage: Rule = {
   },
 };
 
-export function isBlank(value: Data | undefined): boolean {
-  return value == null || value === "" || (isList(value) && value.length === 0);
-}
-
 function carriesMoreThanContent(message: DataObject): boolean {
   return !isBlank(field(message, "tool_calls")) || !isBlank(field(message, "tools")) || message.function_call != null;
 }
@@ -49,6 +45,10 @@ function checkBlank({ chain, extent }: RuleContext, message: DataObject, positio
     report({ severity: "error", at, message: text, fixes: () => [emptied(message, position)] });
     return;
   }
+  // Before a tool result, it is a turn that has lost its calls, and the result is reported.
+  const next = chain.messages[position + 1];
+  if (role === "assistant" && isObject(next) && next.role === "tool" && !followsCalls(chain.messages[position - 1]))
+    return;
   // A prefill may be empty, and in a list that is still being built, so may the reply that is about to stream in.
   const isOpenReply = role === "assistant" && (extent.end !== "sent" || Boolean(field(message, "partial")));
   if (isOpenReply && position === lastKnownPosition(chain.messages)) return;
@@ -62,6 +62,10 @@ function checkBlank({ chain, extent }: RuleContext, message: DataObject, positio
       : t("This {0} message is empty, so Kimi answers 400. Give it content, or leave it out.", show(role)),
     fixes: () => [emptied(message, position)],
   });
+}
+
+function followsCalls(previous: Data | Gap | undefined): boolean {
+  return isObject(previous) && (previous.role === "tool" || previous.tool_calls != null);
 }
 
 function checkParts(message: DataObject, parts: DataList, position: number, report: Reporter): void {

@@ -1,9 +1,19 @@
 import { t } from "@vscode/l10n";
-import { type DataList, type DataObject, Gap, field, hasItems, isGiven, isHole, isList, isObject } from "../data";
+import {
+  type DataList,
+  type DataObject,
+  Gap,
+  field,
+  hasItems,
+  isBlank,
+  isGiven,
+  isHole,
+  isList,
+  isObject,
+} from "../data";
 import { Moved, type Edit, type Fix, fix, remove, set } from "../edits";
 import { type Report, type Rule, type RuleContext, show, showAny } from "../rule";
 import { CHAT_ROLES } from "../shapes";
-import { isBlank } from "./empty-message";
 
 export const invalidDynamicTools: Rule = {
   id: "invalid-dynamic-tools",

@@ -1,10 +1,9 @@
 import { t } from "@vscode/l10n";
 import { type Turn, messagePath } from "../chain/model";
-import { type DataObject, UNKNOWN_KEYS, Unknown, field } from "../data";
+import { type DataObject, UNKNOWN_KEYS, Unknown, field, isBlank } from "../data";
 import { fix, rename, set } from "../edits";
 import type { Report, Rule } from "../rule";
 import { keepsReasoning } from "../thinking";
-import { isBlank } from "./empty-message";
 
 export const missingReasoningContent: Rule = {
   id: "missing-reasoning-content",
@@ -14,8 +13,13 @@ export const missingReasoningContent: Rule = {
     const isHosted = target.kind === "hosted";
     if (thinks !== true || (isHosted && hasHostSwitch(request))) return;
     const keepsAll = keepsReasoning(request, model);
+    let previous: Turn | undefined;
     for (const turn of chain.turns) {
+      // The later parts of a split turn have no reasoning of their own, and the split is reported.
+      const continues = previous !== undefined && previous.calls.length > 0 && previous.results.length === 0;
+      previous = turn;
       const { message } = turn;
+      if (continues) continue;
       if (message?.role !== "assistant" || field(message, "reasoning_content") != null) continue;
       // Other hosts take the reasoning back under their own names.
       if (isHosted && (message.reasoning ?? message.reasoning_details) != null) continue;

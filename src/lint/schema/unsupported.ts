@@ -10,7 +10,8 @@ import { typeOfValues } from "./types";
 const ANNOTATION = /^(\$schema|\$comment|examples?|deprecated|readOnly|writeOnly|x-.*)$/;
 
 export function checkUnsupported(schema: Schema, node: Node, keyword: string, value: Data): void {
-  // A condition is one construct with its arms.
+  // A closed tuple is reported at its items, and a condition is one construct with its arms.
+  if (keyword === "prefixItems" && node.schema.items === false) return;
   if ((keyword === "then" || keyword === "else") && node.schema.if !== undefined) return;
   const fixes = () =>
     ANNOTATION.test(keyword) ? removal(schema, node, keyword)() : rewrites(schema, node, keyword, value);
@@ -32,7 +33,7 @@ export function checkUnsupported(schema: Schema, node: Node, keyword: string, va
 
 function holdsTheStructure(schema: DataObject, keyword: string): boolean {
   const lacksAll = (...keywords: string[]) => keywords.every((each) => lacks(schema, each));
-  if (keyword === "prefixItems") return lacksAll("items") || schema.items === false;
+  if (keyword === "prefixItems") return lacksAll("items");
   if (keyword === "const") return lacksAll("type", "anyOf", "$ref");
   if (keyword !== "oneOf" && keyword !== "allOf") return false;
   const { type, properties } = schema;

@@ -233,6 +233,12 @@ function notASchema(schema: Schema, place: Place, value: Data | Gap): void {
 }
 
 function notOneSchema(schema: Schema, node: Node, items: Data): void {
+  if (items === false) {
+    const message = t(
+      "items is false, as for a tuple, so Kimi answers 400. Use one schema for every item, with maxItems.",
+    );
+    return rejected(schema, [node, "items"], message);
+  }
   if (!isList(items)) return notASchema(schema, [node, "items"], items);
   const path = pathOf(schema, node, "items");
   const [first] = items;
