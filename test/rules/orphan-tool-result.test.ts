@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { findingsIn, finds, fixedData, offered, read, silent } from "../support/lint";
-import { RESULT, USER, asks, call, kimi, result, tool, user } from "../support/messages";
+import { RESULT, USER, asks, call, kimi, result, says, tool, user } from "../support/messages";
 
 const orphan = (id) => `error orphan-tool-result "${id}"`;
 
@@ -142,6 +142,11 @@ describe("orphan-tool-result", () => {
       const request = kimi([user(), { role: "assistant", content: null }, result("search:0")]);
       assert.deepEqual(await findingsIn(request), ['error orphan-tool-result "search:0"']);
       assert.deepEqual((await fixedData(request)).messages[1], { ...asks("search:0"), content: null });
+    });
+
+    it("does so in a later round too", async () => {
+      const request = kimi([user(), asks("a"), result("a"), says(""), result("b")]);
+      assert.deepEqual(await findingsIn(request), ['error orphan-tool-result "b"']);
     });
 
     it("adds reasoning_content only where the model needs it", async () => {

@@ -20,9 +20,14 @@ export const emptyMessage: Rule = {
       const message = t("There are no messages, so Kimi answers 400. Add at least one.");
       report({ severity: "error", at: { path: ["messages"] }, message });
     }
+    // An empty turn before an orphaned result has lost its calls, and the result is reported.
+    const lostCalls = context.chain.results.filter(
+      ({ fate, turn }) => fate === "orphan" && turn.message?.role === "assistant",
+    );
+    const spared = lostCalls.length > 0 ? new Set(lostCalls.map(({ turn }) => turn.position)) : undefined;
     for (let position = 0; position < messages.length; position++) {
       const message = messages[position];
-      if (!isObject(message)) continue;
+      if (!isObject(message) || spared?.has(position)) continue;
       const content = field(message, "content");
       if (isBlank(content)) checkBlank(context, message, position, report);
       else if (isList(content)) checkParts(message, content, position, report);
@@ -45,10 +50,6 @@ function checkBlank({ chain, extent }: RuleContext, message: DataObject, positio
     report({ severity: "error", at, message: text, fixes: () => [emptied(message, position)] });
     return;
   }
-  // Before a tool result, it is a turn that has lost its calls, and the result is reported.
-  const next = chain.messages[position + 1];
-  if (role === "assistant" && isObject(next) && next.role === "tool" && !followsCalls(chain.messages[position - 1]))
-    return;
   // A prefill may be empty, and in a list that is still being built, so may the reply that is about to stream in.
   const isOpenReply = role === "assistant" && (extent.end !== "sent" || Boolean(field(message, "partial")));
   if (isOpenReply && position === lastKnownPosition(chain.messages)) return;
@@ -62,10 +63,6 @@ function checkBlank({ chain, extent }: RuleContext, message: DataObject, positio
       : t("This {0} message is empty, so Kimi answers 400. Give it content, or leave it out.", show(role)),
     fixes: () => [emptied(message, position)],
   });
-}
-
-function followsCalls(previous: Data | Gap | undefined): boolean {
-  return isObject(previous) && (previous.role === "tool" || previous.tool_calls != null);
 }
 
 function checkParts(message: DataObject, parts: DataList, position: number, report: Reporter): void {
