@@ -163,7 +163,7 @@ export class Workbench {
     await this.page.locator(`.monaco-workbench.${THEME_CLASSES[name]}`).waitFor();
   }
 
-  private async quickOpen(typed, label) {
+  async quickOpen(typed, label) {
     await this.page.locator(".command-center-center").click();
     await this.page.locator(".quick-input-box input").fill(typed);
     await this.page

@@ -2,35 +2,10 @@ import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { eventually } from "../../support/eventually";
 import { RESULT, USER, result, user } from "../../support/messages";
-
-const run = vscode.commands.executeCommand;
-const example = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
-const ours = (document) => vscode.languages.getDiagnostics(document.uri).filter(({ source }) => source === "kimi-lens");
-const expectRules = (document, rules) =>
-  eventually(() =>
-    assert.deepEqual(
-      ours(document).map(({ code }) => code.value),
-      rules,
-    ),
-  );
-const untitled = async (language, content) =>
-  vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language, content }));
-
-/** The request is cancelled if another provider is still starting. */
-function fixesFor(document) {
-  return eventually(async () => {
-    const actions = await run("vscode.executeCodeActionProvider", document.uri, ours(document)[0].range, "quickfix");
-    const fixes = actions.filter((action) => action.isPreferred);
-    assert.notEqual(fixes.length, 0);
-    return fixes;
-  });
-}
+import { closeEverything, example, expectRules, fixesFor, ours, run, untitled } from "./editor";
 
 describe("in the extension host", () => {
-  afterEach(async () => {
-    while (vscode.window.activeTextEditor) await run("workbench.action.revertAndCloseActiveEditor");
-    await run("workbench.action.closeAllEditors");
-  });
+  afterEach(closeEverything);
 
   const json = JSON.stringify([user(), result("a")]);
   const code = `const messages = [${USER}, ${RESULT}];`;
@@ -42,6 +17,8 @@ describe("in the extension host", () => {
     typescriptreact: `${code} <b />;`,
     javascriptreact: `${code} <b />;`,
     plaintext: json,
+    python: `messages = ${json}`,
+    jsonl: `{"messages": ${json}}\n`,
   };
   for (const [language, content] of Object.entries(buffers)) {
     it(`underlines an orphan in an untitled ${language} buffer`, async () => {
@@ -134,5 +111,24 @@ describe("in the extension host", () => {
       '"TODO: question"',
       '"TODO: seed"',
     ]);
+    assert.match(draft.uri.toString(), /^untitled:.*\.kimi\.json$/);
+
+    const editor = vscode.window.activeTextEditor;
+    editor.selection = new vscode.Selection(0, 0, 0, 0);
+    await run("kimiLens.simulateSession");
+    assert.equal(draft.getText(editor.selection), "TODO: ...history");
+    assert.ok(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).every(({ input }) => input instanceof vscode.TabInputText));
+  });
+
+  it("keeps Check as Kimi through a change of language, and not for the next buffer of that name", async () => {
+    const foreign = `{"model": "gpt-4o", "messages": ${json}}`;
+    const { document } = await untitled("json", foreign);
+    await run("kimiLens.checkAsKimi");
+    await expectRules(document, ["orphan-tool-result"]);
+    await expectRules(await vscode.languages.setTextDocumentLanguage(document, "jsonc"), ["orphan-tool-result"]);
+    await closeEverything();
+    const next = await untitled("json", `[${foreign}, {"model": "kimi-k3", "messages": ${json}}]`);
+    assert.equal(next.document.uri.toString(), document.uri.toString());
+    await expectRules(next.document, ["orphan-tool-result"]);
   });
 });
