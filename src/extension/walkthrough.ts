@@ -3,20 +3,18 @@ import * as vscode from "vscode";
 import { COMMANDS } from "../server/protocol";
 import type { Linter } from "./linter";
 import { openRequest } from "./request-documents";
-import { select, toRange } from "./selection";
+import { SHOW_INLINE, atFinding } from "./show-finding";
 
 const BESIDE_WALKTHROUGH = vscode.ViewColumn.Two;
 
 let copy: vscode.TextDocument | undefined;
 
 export async function showProblem(linter: Linter, extensionUri: vscode.Uri): Promise<void> {
-  await goToProblem(linter, extensionUri);
-  await vscode.commands.executeCommand("editor.action.showHover");
+  await runAtProblem(linter, extensionUri, SHOW_INLINE);
 }
 
 export async function showFix(linter: Linter, extensionUri: vscode.Uri): Promise<void> {
-  await goToProblem(linter, extensionUri);
-  await vscode.commands.executeCommand("editor.action.quickFix");
+  await runAtProblem(linter, extensionUri, "editor.action.quickFix");
 }
 
 export async function runOffline(extensionUri: vscode.Uri): Promise<void> {
@@ -27,7 +25,7 @@ export async function runOffline(extensionUri: vscode.Uri): Promise<void> {
 }
 
 /** The user works on a copy, and gets a new one if the last is closed or already repaired. */
-async function goToProblem(linter: Linter, extensionUri: vscode.Uri): Promise<void> {
+async function runAtProblem(linter: Linter, extensionUri: vscode.Uri, command: string): Promise<void> {
   if (!copy || copy.isClosed || !(await linter.summaryOf(copy))?.worst) {
     const example = await vscode.workspace.fs.readFile(
       vscode.Uri.joinPath(extensionUri, "examples", "broken.kimi.json"),
@@ -37,5 +35,5 @@ async function goToProblem(linter: Linter, extensionUri: vscode.Uri): Promise<vo
   }
   const editor = await vscode.window.showTextDocument(copy, BESIDE_WALKTHROUGH);
   const worst = (await linter.summaryOf(copy))?.worst;
-  if (worst) select(editor, toRange(worst));
+  if (worst) await atFinding(editor, worst, command);
 }

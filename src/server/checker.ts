@@ -79,7 +79,7 @@ export class Checker {
     }
   }
 
-  /** `toRun` keeps integers above 2^53 whole, and also reads a file that the config ignores. */
+  /** `toRun` keeps integers above 2^53 whole, and also reads a file that the config ignores or that looks irrelevant. */
   async check(unit: Unit, { toRun = false } = {}): Promise<Checked> {
     const { uri, documents, isNotebook } = unit;
     const texts = documents.map((document) => document.getText());
@@ -87,7 +87,8 @@ export class Checker {
     const checked: Checked = { unit, map: new TextMap(documents, wholeDocument(bom.length)), config: NO_CONFIG };
     const language = languageOf(unit, text);
     const kimiFile = isKimiFile(uri);
-    if (language === CAPTURE_LANGUAGE ? !holdsChunks(text) : !kimiFile && !mayHoldRequest(text)) return checked;
+    const isRelevant = language === CAPTURE_LANGUAGE ? holdsChunks(text) : toRun || kimiFile || mayHoldRequest(text);
+    if (!isRelevant) return checked;
     try {
       const file = fileOf(uri);
       const folder = file === undefined ? undefined : this.configs.forFile(file);

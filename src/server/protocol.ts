@@ -85,9 +85,8 @@ export interface WorkspaceProgress {
 }
 
 export const CLIENT_URLS = "kimiLens/clientUrls";
-/** A place where code makes a client, or calls the API by itself. */
-export interface ClientUrl {
-  range: Range;
+/** A place where code makes a client, or calls the API by itself. In a notebook, it may be in another cell. */
+export interface ClientUrl extends Location {
   /** As written, or else its default. It may end in `/chat/completions`. */
   url?: string;
   /** The environment variable that the code reads for it. */
@@ -95,5 +94,5 @@ export interface ClientUrl {
   /** The code gives no URL, so it is the SDK that reads `variable`. */
   implicit?: boolean;
   /** To send it elsewhere, replace the range with `before`, the URL and `after`. */
-  edit?: { range: Range; before: string; after: string };
+  edit?: Location & { before: string; after: string };
 }

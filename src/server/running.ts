@@ -5,7 +5,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import { certainFault, certainFaults } from "../source/analysis";
 import { requestAt, runnableRequests, toRunnable } from "../source/runnable";
 import type { Checked } from "./checker";
-import { COMMANDS, type RequestsAtResult } from "./protocol";
+import { COMMANDS, type ClientUrl, type RequestsAtResult } from "./protocol";
 
 const MOST_RUNNABLE = 200;
 
@@ -51,4 +51,12 @@ export function requestsAt(
     requests: offered.map((source) => ({ ...toRunnable(source), ...map.location(source.span()) })),
     ...settings,
   };
+}
+
+export function clientUrlsOf({ analysis, map }: Checked): ClientUrl[] {
+  return (analysis?.clients?.() ?? []).map(({ span, edit, ...site }) => ({
+    ...site,
+    ...map.location(span),
+    edit: edit && { ...map.location(edit.span), before: edit.before, after: edit.after },
+  }));
 }

@@ -25,6 +25,7 @@ import { OpenDocuments, fileOf, savedFileOf } from "./open-documents";
 import {
   CHECK_AS_KIMI,
   CHECK_WORKSPACE,
+  CLIENT_URLS,
   type DocumentParams,
   FIX_ALL,
   type InitializationOptions,
@@ -34,7 +35,7 @@ import {
   SUMMARY,
 } from "./protocol";
 import { Publisher } from "./publisher";
-import { lensesOf, requestsAt } from "./running";
+import { clientUrlsOf, lensesOf, requestsAt } from "./running";
 import { WorkQueue } from "./work-queue";
 import { WorkspaceCheck } from "./workspace-check";
 
@@ -195,6 +196,10 @@ export function serve(distFolder: string): void {
   connection.onRequest(REQUESTS_AT, async ({ uri, position }: RequestsAtParams) => {
     const [unit, document] = [open.unit(uri), open.document(uri)];
     return unit && document && requestsAt(await checker.check(unit, { toRun: true }), document, position);
+  });
+  connection.onRequest(CLIENT_URLS, async ({ uri }: DocumentParams) => {
+    const unit = open.unit(uri);
+    return unit && clientUrlsOf(await checker.check(unit, { toRun: true }));
   });
   connection.onRequest(READ_PASTED, async ({ text }: { text: string }) => {
     const { readPasted } = await import("../source/pasted/read");

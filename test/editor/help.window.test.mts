@@ -13,6 +13,12 @@ describe("editor help in a window", () => {
   const toasts = () => page.locator(".notifications-toasts");
   const copy = (text) => page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
 
+  async function picture(title) {
+    const folder = process.env.KIMI_LENS_TEST_PICTURES;
+    const name = `${title.replace(/\W+/g, "-")}.png`;
+    if (folder) await page.screenshot({ path: path.join(folder, name), animations: "disabled" });
+  }
+
   before(async () => {
     const settings = { "editor.minimap.enabled": false, "workbench.colorTheme": "Dark Modern" };
     bench = await openWorkbench({ executable: process.env.KIMI_LENS_TEST_EXECUTABLE, settings });
@@ -20,9 +26,7 @@ describe("editor help in a window", () => {
     await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   });
   afterEach(async function () {
-    const folder = process.env.KIMI_LENS_TEST_PICTURES;
-    const name = `${this.currentTest.title.replace(/\W+/g, "-")}.png`;
-    if (folder) await page.screenshot({ path: path.join(folder, name), animations: "disabled" });
+    await picture(this.currentTest.title);
     await page.keyboard.press("Escape");
     for (let dirty = await page.locator(".tab.dirty").count(); dirty > 0; dirty--) {
       await page.locator(".tab.dirty").first().click();
@@ -64,7 +68,10 @@ describe("editor help in a window", () => {
   it("completes the id of a pending call", async () => {
     const turn = asks(call("weather:0", "weather", '{"city":"Oslo"}'), call("time:1", "time", '{"zone":"CET"}'));
     const lines = [user(), turn, result("weather:0")].map((message) => `  ${JSON.stringify(message)},`);
-    bench.write("ids.ts", `const messages = [\n${lines.join("\n")}\n  { role: "tool", content: "12:00", tool_call_id:  },\n];\n`);
+    bench.write(
+      "ids.ts",
+      `const messages = [\n${lines.join("\n")}\n  { role: "tool", content: "12:00", tool_call_id:  },\n];\n`,
+    );
     await bench.open("ids.ts", 5, 51);
     await page.keyboard.type('"');
     await shows(suggestions(), /^time:1\s+time\(/);
@@ -74,7 +81,7 @@ describe("editor help in a window", () => {
     const body = JSON.stringify(kimi([user("A coat?"), result("weather:0")], { temperature: 0.2 }));
     await copy(`curl https://api.moonshot.ai/v1/chat/completions -H "Authorization: Bearer sk-made-up" -d '${body}'`);
     await bench.command("Kimi Lens: Check request from clipboard");
-    await shows(hover(), /orphan-tool-result/);
+    await shows(page.locator(".marker-widget"), /orphan-tool-result/);
     assert.doesNotMatch(await bench.editor("clipboard.kimi.json").innerText(), /sk-made-up/);
   });
 
@@ -98,7 +105,7 @@ describe("editor help in a window", () => {
     bench.write("agent.ipynb", JSON.stringify({ cells, metadata: { language_info: { name: "python" } }, nbformat: 4 }));
     await bench.quickOpen(path.join(bench.folder, "agent.ipynb"), "agent.ipynb");
     await page.locator(".notebook-editor .squiggly-error, .notebookOverlay .squiggly-error").waitFor();
-    await page.locator(".codelens-decoration").getByText("Simulate").first().click();
+    await page.locator(".cell-editor-part", { hasText: "messages=messages" }).getByText("Simulate").click();
     await shows(page.locator(".quick-input-message"), /input\("Ask: "\)/);
     await bench.answer("Is it cold in Oslo?");
     await shows(bench.panel.locator("body"), /Is it cold in Oslo\?/);
@@ -124,8 +131,11 @@ describe("editor help in a window", () => {
     await bench.command("View: Toggle Panel Visibility");
     await bench.command("Welcome: Open Walkthrough...");
     await bench.pick("Get started with Kimi Lens");
+    await page.locator(".getting-started-step.expanded").waitFor();
+    await picture("walkthrough");
     await page.getByRole("button", { name: "Open a broken request", exact: true }).click();
-    await shows(hover(), /orphan-tool-result/);
+    await shows(page.locator(".marker-widget"), /orphan-tool-result/);
+    await picture("walkthrough problem");
     const squiggle = bench.editor("example.kimi.json").locator(".squiggly-error");
     await page.locator(".getting-started-step", { hasText: "Fix it" }).click();
     await page.getByRole("button", { name: "Show the quick fix", exact: true }).click();

@@ -167,6 +167,14 @@ describe("the language server's diagnostics", () => {
     assert.equal((await at(1, 0)).length, 2);
   });
 
+  it("finds the client's URL, the variable that it is read from, and the edit that changes it", async () => {
+    const text = 'client = OpenAI(base_url=os.getenv("KIMI_URL", "https://gateway.test/v1"))\n';
+    const { textDocument } = await editor.open("client.py", `import os\nfrom openai import OpenAI\n${text}`);
+    const [{ url, variable, range, edit }] = await editor.request("kimiLens/clientUrls", textDocument);
+    assert.deepEqual([url, variable, range.start.line], ["https://gateway.test/v1", "KIMI_URL", 2]);
+    assert.match(edit.before + editor.textAt(edit) + edit.after, /https:\/\/gateway\.test\/v1/);
+  });
+
   it("runs a request in a file that the config ignores, and a sound line beside a broken one", async () => {
     editor.scratch.write("kimi-lens.config.json", { ignore: ["*.jsonl"] });
     const { textDocument } = await editor.open("a.jsonl", `${JSON.stringify(kimi([user()]))}\n{"messages": [\n`);

@@ -4,7 +4,8 @@ import { eventually } from "../../support/eventually";
 
 export const run = vscode.commands.executeCommand;
 export const example = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
-export const ours = (document) => vscode.languages.getDiagnostics(document.uri).filter(({ source }) => source === "kimi-lens");
+export const ours = (document) =>
+  vscode.languages.getDiagnostics(document.uri).filter(({ source }) => source === "kimi-lens");
 export const expectRules = (document, rules) =>
   eventually(() =>
     assert.deepEqual(

@@ -117,7 +117,11 @@ describe("in the extension host", () => {
     editor.selection = new vscode.Selection(0, 0, 0, 0);
     await run("kimiLens.simulateSession");
     assert.equal(draft.getText(editor.selection), "TODO: ...history");
-    assert.ok(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).every(({ input }) => input instanceof vscode.TabInputText));
+    assert.ok(
+      vscode.window.tabGroups.all
+        .flatMap(({ tabs }) => tabs)
+        .every(({ input }) => input instanceof vscode.TabInputText),
+    );
   });
 
   it("keeps Check as Kimi through a change of language, and not for the next buffer of that name", async () => {

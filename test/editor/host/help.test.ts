@@ -24,7 +24,10 @@ describe("editor help in the extension host", () => {
     const document = await open("help/a.kimi.json", request);
     await eventually(() =>
       assert.deepEqual(
-        vscode.languages.getDiagnostics(document.uri).map(({ range }) => document.getText(range)).sort(),
+        vscode.languages
+          .getDiagnostics(document.uri)
+          .map(({ range }) => document.getText(range))
+          .sort(),
         ['"developer"', '"stopat"'],
       ),
     );
@@ -33,7 +36,10 @@ describe("editor help in the extension host", () => {
   });
 
   it("goes from a result to its call, and applies the safe fixes on save", async () => {
-    const document = await open("help/b.json", kimi([user(), asks(call("a", "search", { q: 1 })), result("a")], { tools: [tool("search")] }));
+    const document = await open(
+      "help/b.json",
+      kimi([user(), asks(call("a", "search", { q: 1 })), result("a")], { tools: [tool("search")] }),
+    );
     await expectRules(document, ["invalid-tool-arguments"]);
     const [link] = await run("vscode.executeDefinitionProvider", document.uri, at(document, '"a"'));
     assert.match(document.lineAt(link.targetRange.start.line).text, /"id": "a"/);
@@ -87,7 +93,11 @@ describe("editor help in the extension host", () => {
     assert.match(document.getText(), /"role": "assistant"[^]*"role": "tool"/);
 
     const edit = new vscode.WorkspaceEdit();
-    const added = new vscode.NotebookCellData(vscode.NotebookCellKind.Code, sources[1].replace("search", "other"), "python");
+    const added = new vscode.NotebookCellData(
+      vscode.NotebookCellKind.Code,
+      sources[1].replace("search", "other"),
+      "python",
+    );
     edit.set(file, [vscode.NotebookEdit.insertCells(2, [added])]);
     await vscode.workspace.applyEdit(edit);
     await expectRules(notebook.cellAt(2).document, ORPHAN);
@@ -95,7 +105,12 @@ describe("editor help in the extension host", () => {
 
   it("marks a broken capture", async () => {
     const document = await open("help/cut.sse", 'data: {"choices":[{"index":0,"delta":{"content":"Hi"}}]}\n\n');
-    await eventually(() => assert.deepEqual(ours(document).map(({ code }) => code), ["missing-end"]));
+    await eventually(() =>
+      assert.deepEqual(
+        ours(document).map(({ code }) => code),
+        ["missing-end"],
+      ),
+    );
   });
 
   it("finds problems in files that are not open", async () => {

@@ -1,0 +1,27 @@
+import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
+import { SOURCE } from "../server/protocol";
+import { select, toRange } from "./selection";
+
+/** Puts the cursor on a finding that the server has reported, and runs an editor command that acts on it. */
+export async function atFinding(editor: vscode.TextEditor, finding: Range, command: string): Promise<void> {
+  const { document } = editor;
+  const range = toRange(finding);
+  // Diagnostics come by a slower way than the answer that told of them.
+  const isShown = () =>
+    vscode.languages.getDiagnostics(document.uri).some((each) => each.source === SOURCE && each.range.isEqual(range));
+  const listeners: vscode.Disposable[] = [];
+  await new Promise<void>((resolve) => {
+    const { version } = document;
+    const look = () => (isShown() || document.isClosed || document.version !== version) && resolve();
+    listeners.push(vscode.languages.onDidChangeDiagnostics(look), vscode.workspace.onDidCloseTextDocument(look));
+    look();
+  });
+  for (const listener of listeners) listener.dispose();
+  if (!isShown() || vscode.window.activeTextEditor?.document !== document) return;
+  select(editor, new vscode.Range(range.start, range.start));
+  await vscode.commands.executeCommand(command);
+}
+
+/** Unlike a hover, it stays open while the editor scrolls and the mouse moves. */
+export const SHOW_INLINE = "editor.action.marker.next";
