@@ -28,7 +28,7 @@ export function parseExact(text: string): Json {
 
 export function stringifyExact(value: unknown, indent?: number): string {
   try {
-    return (JSON.stringify(value, null, indent) as string | undefined) ?? "null";
+    return JSON.stringify(value ?? null, null, indent);
   } catch {
     // Only a bigint needs the slower way.
     return stringify(value, null, indent) ?? "null";

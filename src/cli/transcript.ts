@@ -26,10 +26,14 @@ export function transcriptPrinter(write: (text: string) => void): (event: Sessio
       case "started":
       case "resumed":
         return line(inert(`${timeline.request.model} · ${describeEndpoint(event.endpoint)}`));
-      case "request":
+      case "request": {
+        const { number = 0, attempts = [], prefix } = round ?? {};
+        const heading =
+          attempts.length > 0 ? t("Round {0}, retry {1}", number, attempts.length) : t("Round {0}", number);
         streamed = false;
-        line(`\n${paint("bold", t("Round {0}", round?.number ?? 0))}`);
-        return flow("content", round?.prefix);
+        line(`\n${paint("bold", heading)}`);
+        return flow("content", prefix);
+      }
       case "deltas":
         streamed = true;
         for (const { reasoning, content } of event.deltas) {

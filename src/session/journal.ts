@@ -68,7 +68,7 @@ export class Journal {
   }
 
   /** Takes a session's event, or a record of a watched agent. */
-  append<Event extends { type: string; at: number }>(event: Event | SessionEvent): void {
+  append(event: SessionEvent | { type: string; at: number }): void {
     if (event.type === "deltas") return this.batch(event as DeltasEvent);
     this.flush();
     this.write(`${JSON.stringify(event)}\n`, event.type === "write");

@@ -134,7 +134,7 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
     case "ended":
       return { ...atRest(state), ending: event.ending };
     default:
-      throw new Error(t("The event {0} is not known.", String((event as { type: unknown }).type)));
+      throw new Error(t("It is not a session event."));
   }
 }
 
@@ -229,10 +229,10 @@ function afterResult(state: Timeline, { call: position, content, source, at }: E
   );
   const write = state.writes[index];
   if (!write || source === "unknown" || source === "reused") return answered;
+  if (source !== "refused") return { ...answered, writes: state.writes.with(index, { ...write, result: content }) };
   // A tool that could not be started has written nothing.
-  const writes =
-    source === "refused" ? state.writes.toSpliced(index, 1) : state.writes.with(index, { ...write, result: content });
-  return { ...answered, writes };
+  const budgeted = { ...state.budgeted, writes: Math.max(0, state.budgeted.writes - 1) };
+  return { ...answered, budgeted, writes: state.writes.toSpliced(index, 1) };
 }
 
 function withRound(state: Timeline, change: (round: Round) => Partial<Round>): Timeline {

@@ -201,6 +201,18 @@ describe("a write", () => {
     }
   });
 
+  it("that could not start is not counted", async () => {
+    const spec = { order: { command: script(ORDER), cwd: "gone" } };
+    const { kind } = await h.start(
+      request(spec, { maxWrites: 1 }),
+      calls(order("a")),
+      calls(order("b")),
+      answers("Done"),
+    );
+    assert.deepEqual([kind, h.session.timeline.writes], ["completed", []]);
+    assert.match(h.results()[1], /could not be started: The folder/);
+  });
+
   it("does not start if its record cannot be stored", async () => {
     h.options = { onEvent: ({ type }) => assert.notEqual(type, "write", "The disk is full") };
     await assert.rejects(h.start(ordering(), calls(order("a"))), /disk is full/);

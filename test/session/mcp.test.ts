@@ -109,6 +109,7 @@ describe("an MCP server", () => {
     const broken = await h.start(withServer({ args: ["-e", "console.error('No token'); process.exit(1)"] }));
     assert.deepEqual([broken.kind, broken.server, broken.detail], ["server-failed", "notes", "No token"]);
     assert.match((await h.start(withServer({ command: "./no-such-program" }))).reason, /notes did not start.*ENOENT/);
+    assert.match((await h.start(withServer({ cwd: "gone" }))).reason, /The folder .*gone does not exist/);
   });
 
   it("is refused if it is remote or has no command", () => {

@@ -1,5 +1,6 @@
 /** One MCP server over stdio. Replies are read loosely, so that one odd tool does not cost the others. */
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { t } from "@vscode/l10n";
 import { version } from "../../../package.json";
 import { isRecord, parseExact, stringifyExact } from "../../api/json";
 import { messageOf } from "../../api/text";
@@ -33,7 +34,16 @@ export class McpClient {
   }
 
   async connect(signal: AbortSignal): Promise<void> {
-    await during(signal, (own) => this.client.connect(this.transport, { signal: own, timeout: START_TIMEOUT_MS }));
+    const { ConnectionClosed, RequestTimeout } = this.sdk.ErrorCode;
+    try {
+      await during(signal, (own) => this.client.connect(this.transport, { signal: own, timeout: START_TIMEOUT_MS }));
+    } catch (cause) {
+      const code = isRecord(cause) ? cause.code : undefined;
+      if (code === ConnectionClosed) throw new Error(t("It ended before it had answered."), { cause });
+      if (code === RequestTimeout)
+        throw new Error(t("It gave no answer within {0} seconds.", START_TIMEOUT_MS / 1000), { cause });
+      throw cause;
+    }
     this.isOpen = true;
   }
 

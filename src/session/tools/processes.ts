@@ -1,6 +1,8 @@
 /** Starts a tool's process so that it can be ended together with everything that it starts. */
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawnSync } from "node:child_process";
+import fs from "node:fs";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 // On Windows it finds npm.cmd for "npm", which Node's own spawn does not.
 import spawn from "cross-spawn";
 import type { Launch } from "../../timeline/events";
@@ -12,12 +14,14 @@ const DRAIN_MS = 1000;
 
 const live = new Set<ChildProcess>();
 
-/** `env` is the whole environment. The key is taken out of it, under any name. Failure to start is an `error` event. */
+/** `env` is the whole environment. The key is taken out of it, under any name. Failure to start throws, or is an `error` event. */
 export function startProcess(
   { command: [program, ...args], folder }: Launch,
   env: NodeJS.ProcessEnv,
   apiKey: string | undefined,
 ): ChildProcessWithoutNullStreams {
+  // Node would report this as a missing program.
+  if (!fs.existsSync(folder)) throw new Error(t("The folder {0} does not exist.", folder));
   const harmless = Object.entries(env).filter(
     ([name, value]) => name.toUpperCase() !== "MOONSHOT_API_KEY" && !holdsKey(value ?? "", apiKey),
   );
@@ -48,7 +52,8 @@ export async function endProcess(child: ChildProcess, graceMs = 0): Promise<void
   // Windows finds descendants only through a parent that still runs.
   if (graceMs === 0 || IS_WINDOWS) {
     killTree(child);
-    return void (await exited);
+    await exited;
+    return;
   }
   const descendants = descendantsOf(child.pid);
   const timer = setTimeout(() => killTree(child), graceMs);
