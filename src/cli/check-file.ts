@@ -68,6 +68,7 @@ export async function checkFile({ file, absolute, named }: Input, run: CheckRun)
   }
   run.report.totals.fixed += applied;
   run.report.add(file, analysis);
+  if (named && language !== "json") run.report.noteUnparsedCode(file, analysis);
   return true;
 }
 

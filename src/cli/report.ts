@@ -47,6 +47,15 @@ export class Report {
       this.unreadable(file, isLimit ? message : t("It is not valid JSON: {0}.", message), positionAt(offset));
   }
 
+  /** Our grammar may be at fault, so it is no error. But a file with a part that was passed over is not simply clean. */
+  noteUnparsedCode(file: string, { text, syntaxFaults }: Analysis): void {
+    const [fault] = syntaxFaults;
+    if (!fault || fault.certain) return;
+    const place = lineAndColumn(TextDocument.create(file, "", 0, text), fault.offset);
+    this.progress.clear();
+    complain(`${file}:${place}: ${t("This could not be parsed, so the statement around it was not checked.")}`);
+  }
+
   unreadable(file: string, cause: string, at?: Position): void {
     const count = (this.faults.get(file) ?? 0) + 1;
     this.faults.set(file, count);

@@ -4,13 +4,14 @@ import type { Surroundings } from "../lint/target";
 import type { CodeParser } from "./code/parser";
 import type { Config } from "./config";
 import { analyzeDocument } from "./document";
-import type { Embedding } from "./embedding";
+import { type Embedding, lift } from "./embedding";
 import { analyzeLines } from "./json/lines";
 import { type Language, looksLikeJsonLines } from "./languages";
 import { analyzeProgram } from "./notebook/cells";
 import { analyzeNotebook } from "./notebook/file";
 import type { Span } from "./origin";
 import type { ReadImport, Reading, SourceRequest, SyntaxFault } from "./reading";
+import type { TextEdit } from "./write/entries";
 import type { WrittenFix } from "./write/write-fix";
 
 export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced"> {
@@ -62,12 +63,20 @@ export interface Analysis {
 /** The text has no byte order mark. Throws a `LimitError` past the limits of size and nesting. */
 export function analyze(text: string, options: AnalysisOptions = {}): Analysis {
   const { language, parser, cellBreak } = options;
+  if (parser && !text.includes("\n") && text.includes("\r")) return analyzeWithCarriageReturns(text, options);
   if (language === "notebook") return analyzeNotebook(text, options);
   if (cellBreak !== undefined) return analyzeProgram(text, cellBreak, options);
   // Data sets are often JSON Lines under the name of JSON.
   if (language === "jsonl" || (!parser && !options.kimiFile && looksLikeJsonLines(text)))
     return analyzeLines(text, options);
   return analyzeDocument(text, options);
+}
+
+/** Python and editors end a line at a lone carriage return. The grammars and the writer do not. */
+function analyzeWithCarriageReturns(text: string, options: AnalysisOptions): Analysis {
+  const analysis = analyze(text.replaceAll("\r", "\n"), options);
+  const edit = (inner: TextEdit) => ({ ...inner, text: inner.text.replaceAll("\n", "\r") });
+  return { ...analysis, ...lift(analysis, { span: (span) => span, edit }), text, options };
 }
 
 /** JSON has no valid form that we cannot read, so a syntax error in it is certain. In code, our grammar may be at fault. */

@@ -107,6 +107,13 @@ describe("kimi-lens check", () => {
     assert.match((await check()).stderr, /wide.json: It is not UTF-8/);
   });
 
+  it("says where it passed over code that it could not parse, and does not fail for that", async () => {
+    scratch.write("a.py", 'messages = [{"role": "user", "content": "Hi"}]\nsend(]\n');
+    const { code, stderr } = await check("a.py");
+    assert.equal(code, 0);
+    assert.match(stderr, /a.py:2:\d+: This could not be parsed/);
+  });
+
   it("prints annotations for GitHub that no name or message can break out of", async () => {
     scratch.write("a,b%.json", JSON.stringify([user(), result("50%::")]));
     const { stdout } = await scratch.cli(["check", "--format", "github", "missing.json", "."], {

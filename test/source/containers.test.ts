@@ -37,6 +37,9 @@ describe("JSON Lines", () => {
     await finds(`[ // as in [1]\n${json(user())},\n${marked(json(result("a")))}]`, ORPHAN, { language: "json" });
   });
 
+  it("is not JSON that is spread over many lines, and says so once", () =>
+    assert.rejects(read(json([kimi([user()])], null, 2), jsonl), /not JSON Lines/));
+
   it("takes a comment line for the next line, or for the rest of the file", async () => {
     await finds(`// kimi-lens-ignore orphan-tool-result\n${BAD}\n${marked(BAD)}`, ORPHAN, jsonl);
     await silent(`# kimi-lens-ignore-file orphan-tool-result\n${BAD}\n${BAD}`, jsonl);

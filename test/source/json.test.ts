@@ -37,6 +37,12 @@ describe("reading JSON", () => {
     await finds(`{"messages": [${USER}, ${ORPHAN}, {"role": "assis`, "error orphan-tool-result");
   });
 
+  it("names what is wrong in a syntax error", async () => {
+    const causes = { "[NaN]": /^NaN is no/, "[\u00a01]": /U\+00A0/, '["\t"]': /control character/, '["C:\\x"]': /backslash/ };
+    for (const [text, cause] of Object.entries(causes))
+      assert.match((await read(text, { language: "json" })).syntaxFaults[0].message, cause);
+  });
+
   it("refuses nesting past the limit, valid or not, and reads it below", async () => {
     for (const tail of ["]".repeat(100_000), ""]) await assert.rejects(read("[".repeat(100_000) + tail), LimitError);
     await finds(`${"[".repeat(490)}${USER}, ${ORPHAN}${"]".repeat(490)}`, "error orphan-tool-result", {

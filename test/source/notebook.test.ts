@@ -65,6 +65,15 @@ describe("the cells of a notebook", () => {
   });
 });
 
+describe("Python whose lines end in a lone carriage return", () => {
+  it("is checked and fixed like any other", async () => {
+    const repaired = async (text) => fixAll(await read(text, { language: "python" }), { unsafe: true }).analysis.text;
+    const text = `${HISTORY}\n${SEND}\n`;
+    assert.notEqual(await repaired(text), text);
+    assert.equal(await repaired(text.replaceAll("\n", "\r")), (await repaired(text)).replaceAll("\n", "\r"));
+  });
+});
+
 describe("an .ipynb file", () => {
   const forms = {
     "as Jupyter saves it": (cells) => saved(cells.map((cell) => code(byLine(cell)))),

@@ -36,6 +36,8 @@ describe("a pasted command", () => {
 describe("a pasted log", () => {
   const logs = {
     JSON: `2027-01-02 [INFO] {"trace": 7} sending ${BODY} (attempt 1)`,
+    "a coloured line": `\u001b[2m12:00\u001b[0m ${BODY.replace("true", "\u001b[33mtrue\u001b[39m")}`,
+    "a fenced block": `\`\`\`json\n${BODY}\n\`\`\``,
     "an escaped string": `level=debug body=${JSON.stringify(BODY)} took=3ms`,
     "a printed dict": `DEBUG:root:request ${PRINTED} it's sent`,
     "printed bytes": `send: b'${BODY.replace(/['\\]/g, "\\$&")}'`,

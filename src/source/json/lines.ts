@@ -1,4 +1,5 @@
 /** JSON Lines. Each line is a document of its own, so a broken one hides nothing in the others. */
+import { t } from "@vscode/l10n";
 import type { Analysis, AnalysisOptions } from "../analysis";
 import { NO_CONFIG } from "../config";
 import { analyzeDocument, switchOff } from "../document";
@@ -7,13 +8,13 @@ import { LimitError, checkSize } from "../limits";
 import type { Span } from "../origin";
 import { directiveIn } from "../suppressions";
 
-/** Files that were joined end to end have a byte order mark wherever one began, and `\s` takes it for a space. */
 const NO_DATA = /^\s*($|#|\/\/|\/\*.*\*\/\s*$)/;
 
 /** Takes the lines of one file in order, and holds on to none of them. */
 export class LineAnalyzer {
   private inFile: AnalysisOptions;
   private onNextLine: string[] = [];
+  private opening: "unread" | "lone bracket" | "past" = "unread";
 
   constructor(options: AnalysisOptions) {
     this.inFile = { ...options, language: "json", isLine: true };
@@ -27,6 +28,7 @@ export class LineAnalyzer {
       if (wholeFile) this.inFile = without(this.inFile, rules);
       return undefined;
     }
+    if (this.opening !== "past") this.checkOpening(line);
     const options = without(this.inFile, this.onNextLine);
     if (options !== this.inFile) this.onNextLine = [];
     try {
@@ -37,6 +39,13 @@ export class LineAnalyzer {
       return { text: line, options, requests: [], problems: [], syntaxFaults, comments: () => [], sessionRules: {} };
     }
   }
+
+  /** Otherwise every line of such a file would be reported as broken, and none of them is. */
+  private checkOpening(line: string): void {
+    if (this.opening === "lone bracket" && /^\s/.test(line))
+      throw new Error(t("It is JSON spread over many lines, and not JSON Lines. Give it a name that ends in .json."));
+    this.opening = this.opening === "unread" && /^[[{]\s*$/.test(line) ? "lone bracket" : "past";
+  }
 }
 
 export function analyzeLines(text: string, options: AnalysisOptions): Analysis {
@@ -46,6 +55,7 @@ export function analyzeLines(text: string, options: AnalysisOptions): Analysis {
   const comments: Span[] = [];
   let index = 0;
   for (const line of text.split("\n")) {
+    // Files that were joined end to end have a byte order mark wherever one began.
     const bom = line.startsWith("\uFEFF") ? 1 : 0;
     const content = line.slice(bom, line.endsWith("\r") ? -1 : undefined);
     const analysis = analyzer.next(content);

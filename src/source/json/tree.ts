@@ -2,10 +2,12 @@
 import { t } from "@vscode/l10n";
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { exactNumber, isRecord, tryParse } from "../../api/json";
+import { excerpt } from "../../api/text";
 import { type Data, Gap, type Path, UNKNOWN_KEYS, Unknown, isObject } from "../../lint/data";
 import { MAX_NESTING, checkNesting } from "../limits";
 import { type Container, type Origin, type Span, addEntry, originAt } from "../origin";
 import type { SyntaxFault } from "../reading";
+import { maskKeys } from "../secrets";
 
 export interface JsonTree {
   data: Data;
@@ -205,8 +207,8 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
         });
       },
       onComment: (start, length) => tree.comments.push({ start, end: start + length }),
-      onError(code, offset) {
-        tree.syntaxFaults.push({ offset, message: describe(printParseErrorCode(code)), certain: true });
+      onError(code, offset, length) {
+        tree.syntaxFaults.push({ offset, message: describe(printParseErrorCode(code), text.slice(offset, offset + length)), certain: true });
         const inner = stack.at(-1);
         if (inner) inner.container.damaged = true;
         const list = inner ? "items" in inner && inner : rootList;
@@ -230,17 +232,39 @@ function withOnlyDefaults({ members, origins }: OpenObject): Data {
   };
 }
 
-function describe(code: string): string {
-  const known: Record<string, string | undefined> = {
-    CommaExpected: t("a comma is missing"),
-    ColonExpected: t("a colon is missing"),
-    ValueExpected: t("a value is missing"),
-    PropertyNameExpected: t("a key in double quotes is missing"),
-    CloseBraceExpected: t("a closing brace is missing"),
-    CloseBracketExpected: t("a closing bracket is missing"),
-    EndOfFileExpected: t("more text follows the end of the document"),
-    UnexpectedEndOfString: t("a string is not closed"),
-    UnexpectedEndOfComment: t("a comment is not closed"),
-  };
-  return known[code] ?? t("this is no JSON value or punctuation");
+function describe(code: string, token: string): string {
+  switch (code) {
+    case "CommaExpected":
+      return t("a comma is missing");
+    case "ColonExpected":
+      return t("a colon is missing");
+    case "ValueExpected":
+      return t("a value is missing");
+    case "PropertyNameExpected":
+      return t("a key in double quotes is missing");
+    case "CloseBraceExpected":
+      return t("a closing brace is missing");
+    case "CloseBracketExpected":
+      return t("a closing bracket is missing");
+    case "EndOfFileExpected":
+      return t("more text follows the end of the document");
+    case "UnexpectedEndOfString":
+      return t("a string is not closed");
+    case "UnexpectedEndOfComment":
+      return t("a comment is not closed");
+    case "InvalidCharacter":
+      return t("a string holds a control character, such as a tab, that is not escaped");
+    case "InvalidEscapeCharacter":
+    case "InvalidUnicode":
+      return t("a string holds a backslash that begins no valid escape");
+    default:
+      // A space or a quote that only looks like JSON's is invisible in a message.
+      return /^[!-~]/.test(token)
+        ? t("{0} is no JSON value or punctuation", excerpt(maskKeys(token), 20))
+        : t("the character U+{0} is no JSON value or punctuation", codeOf(token));
+  }
+}
+
+function codeOf(character: string): string {
+  return (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
 }

@@ -26,13 +26,15 @@ export type ParserFor = (language: Language) => Promise<CodeParser | undefined>;
 const OPENING = /(?:\bb?'|")(?=\[?\{(?:\\[rn]|\s)*\\+")|\bb'(?=\[?\{)|(?:\[\s*)?\{\s*(?:"|'|[a-z_]\w*:)/g;
 /** Each attempt may read to the end of the text. */
 const MOST_FAILED_ATTEMPTS = 20;
+const COLOUR_CODES = /\p{Cc}\[[\d;]*m/gu;
 const URLS = /https?:\/\/[^\s"'`\\^<>|)]+/g;
 /** Arguments of an SDK's call that are no part of the body, and may hold a key. */
 const NOT_SENT = /^(api_?key|(extra_|default_)?headers|authorization|extra_query|timeout|(api_base|base_?url))$/i;
 
 /** Undefined if the text holds no request. */
-export async function readPasted(text: string, parserFor: ParserFor): Promise<Pasted | undefined> {
-  checkSize(text.length, true);
+export async function readPasted(copied: string, parserFor: ParserFor): Promise<Pasted | undefined> {
+  checkSize(copied.length, true);
+  const text = copied.replace(COLOUR_CODES, "");
   const found: Found = { bodies: [] };
   if (isCommand(text)) for (const word of wordsOf(text)) await search(word, parserFor, found);
   // The body of a command may also follow it, as a here-document.
