@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { t } from "@vscode/l10n";
-import { type Analysis, type AnalysisOptions, analyze } from "../source/analysis";
+import { type AnalysisOptions, analyze } from "../source/analysis";
 import { fixAll } from "../source/apply-fixes";
 import { LineAnalyzer } from "../source/json/lines";
 import { FILE_EXTENSIONS, guessLanguage, isKimiFile, languageOfFile, mayHoldRequest } from "../source/languages";
@@ -23,7 +23,7 @@ export interface CheckRun {
   report: Report;
 }
 
-interface Input {
+export interface Input {
   /** As it is printed. */
   file: string;
   absolute: string;
@@ -49,7 +49,9 @@ export async function checkFile({ file, absolute, named }: Input, run: CheckRun)
   const isStreamed = language === "jsonl" || stats.size > LARGE_FILE_BYTES;
   if (isStreamed && !isKnownToMatter && !(await piecesMayHoldRequest(pieces()))) return true;
   if (language === "jsonl") {
-    await rewrite(file, stats, (write) => checkLines(file, pieces(), { config }, run, { size: stats.size, write }));
+    if (stats.size === 0 && stats.isFile()) throw new Error(t("It is empty."));
+    const onDisk = (write: Write) => checkLines(file, pieces(), { config }, run, { size: stats.size, write });
+    run.report.totals.fixed += await rewrite(file, stats, onDisk);
     return true;
   }
 
@@ -103,27 +105,29 @@ export async function checkStandardInput(run: CheckRun): Promise<boolean> {
 type Write = (content: string | Uint8Array) => void;
 
 /** The file is only touched if `produce` writes something, and then gets all of it or none. */
-async function rewrite(file: string, asRead: fs.Stats, produce: (write: Write) => void | Promise<void>): Promise<void> {
+async function rewrite<T>(file: string, asRead: fs.Stats, produce: (write: Write) => T | Promise<T>): Promise<T> {
   let replacement: Replacement | undefined;
   try {
-    await produce((content) => (replacement ??= new Replacement(file, asRead)).write(content));
+    const result = await produce((content) => (replacement ??= new Replacement(file, asRead)).write(content));
     replacement?.commit();
+    return result;
   } finally {
     replacement?.dispose();
   }
 }
 
-/** Streams JSON Lines. Under `--fix`, a line that needs no change is copied byte for byte, even a broken one. */
+/** Streams JSON Lines, and counts the fixes. A line that needs no change is copied byte for byte, even a broken one. */
 async function checkLines(
   file: string,
   pieces: AsyncIterable<Buffer>,
   options: AnalysisOptions,
   { fix, report }: CheckRun,
   onDisk?: { size: number; write: Write },
-): Promise<void> {
+): Promise<number> {
   const analyzer = new LineAnalyzer(options);
   let line = 0;
   let position = 0;
+  let applied = 0;
   let isRewriting = false;
 
   /** Returns the line's new text, if it was fixed. */
@@ -135,12 +139,12 @@ async function checkLines(
       report.unreadable(file, causeOf(error), { line, character: 0 });
       return undefined;
     }
-    const found: Analysis | undefined = analyzer.next(decoded.text);
+    const found = analyzer.next(decoded.text);
     if (!found) return undefined;
     const fixed = fix && found.problems.length > 0 ? fixAll(found, fix) : undefined;
     report.add(file, fixed?.analysis ?? found, line);
     if (!fixed?.applied) return undefined;
-    report.totals.fixed += fixed.applied;
+    applied += fixed.applied;
     return decoded.bom + fixed.analysis.text;
   }
 
@@ -170,4 +174,5 @@ async function checkLines(
         : t("Checking line {0}…", line),
     );
   }
+  return applied;
 }

@@ -5,7 +5,7 @@ import { ConfigError, Configs } from "../workspace/config";
 import { causeOf } from "../workspace/files";
 import type { Grammars } from "../workspace/grammars";
 import { filesIn } from "../workspace/walk";
-import { type CheckRun, checkFile, checkStandardInput } from "./check-file";
+import { type CheckRun, type Input, checkFile, checkStandardInput } from "./check-file";
 import { FORMATS, Report } from "./report";
 import { STDIN, UsageError, parseCommand } from "./terminal";
 
@@ -44,8 +44,8 @@ export async function check(args: string[], grammars: Grammars): Promise<number>
   return report.finish();
 }
 
-function inputsOf(paths: string[], report: Report): Parameters<typeof checkFile>[0][] {
-  const inputs = new Map<string, Parameters<typeof checkFile>[0]>();
+function inputsOf(paths: string[], report: Report): Input[] {
+  const inputs = new Map<string, Input>();
   for (const given of paths) {
     const named = given === STDIN || !fs.existsSync(given) || !fs.statSync(given).isDirectory();
     for (const file of named ? [given] : filesIn(given, (folder, error) => report.unreadable(folder, causeOf(error)))) {

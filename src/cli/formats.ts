@@ -17,10 +17,11 @@ export interface Page {
 const COLOURS = { error: "red", warning: "yellow", hint: "blue" } as const;
 
 export function asText(problem: Problem, page: Page): string {
-  const { rule, severity, message, span, related } = problem;
+  const { rule, severity, message, span, related, inNotebook } = problem;
   const { line, character } = page.positionAt(span.start);
   const fix = problem.fixes().find(({ preferred }) => preferred);
   const notes = related.map((other) => t("line {0}: {1}", page.positionAt(other.span.start).line + 1, other.message));
+  if (inNotebook) notes.unshift(t("in cell {0}, line {1}", inNotebook.cell, inNotebook.line));
   if (fix) notes.push(fix.safe ? t("--fix: {0}", fix.title) : t("--fix --unsafe-fixes: {0}", fix.title));
   const { code, indent, width } = codeFrame(page.text, span, character);
   const gutter = `  ${line + 1} | `;

@@ -41,6 +41,8 @@ export interface Problem {
   places: Set<number | undefined>;
   /** The fixes that can be written into this text, preferred first. */
   fixes(): WrittenFix[];
+  /** In an `.ipynb` file, where a notebook's editor shows it. Both count from 1. */
+  inNotebook?: { cell: number; line: number };
   /** The part of the text in which it was found, if that part is analysed on its own. */
   inner?: { analysis: Analysis; problem: Problem; embedding: Embedding };
 }

@@ -5,6 +5,7 @@ export type Language = "json" | "jsonl" | "notebook" | CodeLanguage;
 const BY_EXTENSION = new Map<string, Language>([
   ["json", "json"],
   ["jsonc", "json"],
+  ["har", "json"],
   ["jsonl", "jsonl"],
   ["ndjson", "jsonl"],
   ["py", "python"],
@@ -56,15 +57,19 @@ export function guessLanguage(text: string): Language {
   return /"cell_type"\s*:/.test(head) && text.includes('"nbformat"') ? "notebook" : "json";
 }
 
-/** One JSON value cannot have a line that closes a bracket before one that opens another, with no comma between. */
+/** Its first line is a whole value, and the next begins another. */
 export function looksLikeJsonLines(text: string): boolean {
-  const start = text.search(/\S/);
-  const lineEnd = text.indexOf("\n", start);
-  if (lineEnd < 0 || !/[{[]/.test(text.charAt(start))) return false;
-  const line = text.slice(start, lineEnd).trimEnd();
-  return (
-    /[}\]]/.test(line.slice(-1)) && /^\s*[{[]/.test(text.slice(lineEnd)) && !/\s\/\/\s[^"]*$/.test(line.slice(-200))
-  );
+  const lineEnd = text.indexOf("\n", text.search(/\S/));
+  return lineEnd >= 0 && /^\s*[{[]/.test(text.slice(lineEnd)) && isWholeValue(text.slice(0, lineEnd));
+}
+
+/** Not `tryParse`, whose module the extension would have to load at start-up. */
+function isWholeValue(line: string): boolean {
+  try {
+    return typeof JSON.parse(line) === "object";
+  } catch {
+    return false;
+  }
 }
 
 export function isKimiFile(name: string): boolean {

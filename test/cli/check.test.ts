@@ -209,6 +209,7 @@ describe("kimi-lens check", () => {
     "not UTF-8": ["wide.json", Buffer.from(`\uFEFF${JSON.stringify(BROKEN)}`, "utf16le")],
     "cut.json:1:\\d+: It is not valid JSON": ["cut.json", '{"messages": [{"role": "user"'],
     "a value is missing": ["empty.json", " "],
+    "It is empty": ["batch.jsonl", Buffer.alloc(0)],
     "cannot be checked": ["agent.rb", `messages = [${USER}]`],
     "nested more than 500 levels": ["deep.json", "[".repeat(1000) + "]".repeat(1000)],
   };

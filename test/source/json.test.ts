@@ -38,7 +38,12 @@ describe("reading JSON", () => {
   });
 
   it("names what is wrong in a syntax error", async () => {
-    const causes = { "[NaN]": /^NaN is no/, "[\u00a01]": /U\+00A0/, '["\t"]': /control character/, '["C:\\x"]': /backslash/ };
+    const causes = {
+      "[NaN]": /^NaN is no/,
+      "[\u00a01]": /U\+00A0/,
+      '["\t"]': /control character/,
+      '["C:\\x"]': /backslash/,
+    };
     for (const [text, cause] of Object.entries(causes))
       assert.match((await read(text, { language: "json" })).syntaxFaults[0].message, cause);
   });

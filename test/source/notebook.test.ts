@@ -97,6 +97,7 @@ describe("an .ipynb file", () => {
         analysis.problems.map(({ span }) => analysis.text.slice(span.start, span.end)),
         ['\\"a\\"'],
       );
+      assert.deepEqual(analysis.problems[0].inNotebook, { cell: 2, line: 3 });
       const plain = await cellsOf(...cells);
       const expected = plain.textsOf(fixAll(plain.analysis, { unsafe: true }).analysis);
       assert.notDeepEqual(expected, cells);

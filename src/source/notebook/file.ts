@@ -1,6 +1,6 @@
 /** An `.ipynb` file. Its code stands in JSON strings, usually one for each line, and findings and edits are placed there. */
 import { t } from "@vscode/l10n";
-import { type Data, type Path, isList, isObject, valueAt } from "../../lint/data";
+import { type Data, isList, isObject, valueAt } from "../../lint/data";
 import type { Analysis, AnalysisOptions } from "../analysis";
 import { type Embedding, lastAtOrBefore, lift } from "../embedding";
 import { escaped, offsetsInString } from "../json/strings";
@@ -10,8 +10,9 @@ import type { Span } from "../origin";
 import { type CellSpan, analyzeCells } from "./cells";
 
 interface CodeCell {
-  /** Of its `source`, which is one string or a list of them. */
-  path: Path;
+  /** Among all cells. */
+  index: number;
+  /** Its `source` is one string, or a list of them. */
   isList: boolean;
   pieces: string[];
 }
@@ -21,10 +22,13 @@ export function analyzeNotebook(text: string, options: AnalysisOptions): Analysi
   const json = readJsonData(text);
   const { data, syntaxFaults } = json;
   const cells = syntaxFaults.length === 0 && isInPython(data) ? codeCellsOf(data) : [];
-  const { analysis, placeOf } = analyzeCells(
-    cells.map(({ pieces }) => pieces.join("")),
-    options,
-  );
+  const sources = cells.map(({ pieces }) => pieces.join(""));
+  const { analysis, placeOf } = analyzeCells(sources, options);
+  for (const problem of analysis.problems) {
+    const { cell, start } = placeOf(problem.span);
+    const line = sources[cell]?.slice(0, start).split("\n").length ?? 1;
+    problem.inNotebook = { cell: (cells[cell]?.index ?? 0) + 1, line };
+  }
   const lifted = lift(analysis, inNotebook(text, json, cells, placeOf));
   return { ...analysis, ...lifted, text, options, syntaxFaults: [...syntaxFaults, ...lifted.syntaxFaults] };
 }
@@ -45,7 +49,7 @@ function codeCellsOf(notebook: Data): CodeCell[] {
     const pieces = isList(source) ? source : [source];
     if (!pieces.every((piece) => typeof piece === "string"))
       throw new Error(t("The source of cell {0} is not text.", index + 1));
-    return pieces.length > 0 ? [{ path: ["cells", index, "source"], isList: isList(source), pieces: [...pieces] }] : [];
+    return pieces.length > 0 ? [{ index, isList: isList(source), pieces: [...pieces] }] : [];
   });
 }
 
@@ -100,7 +104,7 @@ class CellLocator {
   }
 
   private literal(index: number): Span {
-    const { path, isList } = this.cell;
-    return this.json.originOf(isList ? [...path, index] : path)?.span ?? { start: 0, end: 0 };
+    const path = ["cells", this.cell.index, "source"];
+    return this.json.originOf(this.cell.isList ? [...path, index] : path)?.span ?? { start: 0, end: 0 };
   }
 }

@@ -13,25 +13,35 @@ export interface Printed {
 }
 
 const LITERALS = ["dictionary", "list", "object", "array", "string"];
+/** After an assignment, a brace opens an object and not a block. */
+const LEAD = "x = ";
+const OMITTED = /<openai\.(Omit|NotGiven) object at 0x[\da-f]+>/gi;
 /** Stands for a field that the SDK leaves out of the request. */
 const ABSENT = "\u0000absent";
 
 /** Reads the literal with which the text begins. */
 export function readPrinted(text: string, parser: CodeParser): Printed | undefined {
-  // After an assignment, a brace opens an object and not a block.
-  const lead = "x = ";
-  const source = lead + text.replace(/<openai\.(Omit|NotGiven) object at 0x[\da-f]+>/gi, "NOT_GIVEN");
-  let literal: Node | null = parser.parse(source).rootNode.descendantForIndex(lead.length, lead.length + 1);
-  while (literal && !LITERALS.includes(literal.type)) literal = literal.parent;
-  if (literal?.startIndex !== lead.length || literal.hasError) return undefined;
-
-  const length = literal.endIndex - lead.length;
+  const found = literalAtStart(text, parser);
+  if (!found) return undefined;
+  const { literal, source } = found;
+  const length = literal.endIndex - LEAD.length;
   const edits = parser.language === "python" ? objectsAsDicts(literal) : [];
-  const value = applyEdits(source.slice(0, literal.endIndex), edits).slice(lead.length);
+  const value = applyEdits(source.slice(0, literal.endIndex), edits).slice(LEAD.length);
   // The reader only reports data that looks like a request, so the value travels in one.
   const { requests } = readCode(`send({"model": "", "messages": [], "printed": ${value}})`, parser, {});
   const data = requests.find(({ body }) => body.printed !== undefined)?.body.printed;
   return { length, data: data !== undefined && isFullyKnown(data) ? withoutAbsent(data) : undefined };
+}
+
+/** Parses ever more of the text, since a long log may follow a short value. */
+function literalAtStart(text: string, parser: CodeParser): { literal: Node; source: string } | undefined {
+  for (let length = 1024; ; length *= 4) {
+    const source = LEAD + text.slice(0, length).replace(OMITTED, ({ length }) => "NOT_GIVEN".padEnd(length));
+    let literal: Node | null = parser.parse(source).rootNode.descendantForIndex(LEAD.length, LEAD.length + 1);
+    while (literal && !LITERALS.includes(literal.type)) literal = literal.parent;
+    if (literal?.startIndex === LEAD.length && !literal.hasError) return { literal, source };
+    if (length >= text.length) return undefined;
+  }
 }
 
 /** A reply that was appended to the history prints as `ChatCompletionMessage(role='assistant', refusal=None, …)`. */

@@ -93,7 +93,8 @@ async function search(text: string, parserFor: ParserFor, found: Found): Promise
       found.partial ??= part;
       return;
     }
-    failed++;
+    if (value) opening.lastIndex = match.index + value.length;
+    else failed++;
   }
 }
 
