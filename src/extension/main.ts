@@ -1,6 +1,7 @@
 import { config as configureL10n } from "@vscode/l10n";
 import * as vscode from "vscode";
 
+import type { PageState } from "../timeline/actions";
 import type { Linter } from "./linter";
 import { registerLinting } from "./linting";
 import { registerSessions } from "./session/commands";
@@ -35,6 +36,13 @@ export function activate(context: vscode.ExtensionContext): void {
     };
     context.subscriptions.push(vscode.commands.registerCommand(id, guarded));
   }
+
+  // The proxy does not outlive a reload, so its panel comes back as the recording.
+  const deserializeWebviewPanel = (panel: vscode.WebviewPanel, state: PageState | undefined) =>
+    import("./watch/recording")
+      .then(({ showWatchJournal }) => showWatchJournal(context, state?.restore ?? "", panel))
+      .catch(() => void panel.dispose());
+  context.subscriptions.push(vscode.window.registerWebviewPanelSerializer("kimiLens.watch", { deserializeWebviewPanel }));
 }
 
 export async function deactivate(): Promise<void> {

@@ -8,7 +8,7 @@ import { openRequest } from "../request-documents";
 
 const SCHEME = "kimi-lens-reply";
 
-export type DocumentAction = Extract<FromWatch, { type: "open-body" | "compare" }>;
+export type DocumentAction = Extract<FromWatch, { type: "open-body" | "compare" | "export-journal" }>;
 
 const texts = new Map<string, string>();
 let provider: vscode.Disposable | undefined;
@@ -21,9 +21,11 @@ export function besidePanel(column: vscode.ViewColumn | undefined): vscode.ViewC
 
 export async function openDocument(
   context: vscode.ExtensionContext,
+  journal: string,
   action: DocumentAction,
   column: vscode.ViewColumn,
 ): Promise<void> {
+  if (action.type === "export-journal") return (await import("../session/exports")).exportJournal(journal);
   if (action.type === "compare") return compare(context, action, column);
   const text = `${stringifyExact(parseExact(action.json), 2)}\n`;
   const editor = await openRequest(text, { name: `request-${action.request}`, column });

@@ -2,19 +2,21 @@
 import { t } from "@vscode/l10n";
 import type * as vscode from "vscode";
 import { readRecording } from "../../proxy/recording";
-import type { FromWatch, ToWatch } from "../../timeline/watch/messages";
+import type { ToWatch } from "../../timeline/watch/messages";
 import { PanelHost } from "../panel-host";
-import { besidePanel, openDocument } from "./documents";
+import { type DocumentAction, besidePanel, openDocument } from "./documents";
 
-export function showWatchJournal(context: vscode.ExtensionContext, path: string): void {
+/** `restored` is a panel that the editor has brought back. */
+export function showWatchJournal(context: vscode.ExtensionContext, path: string, restored?: vscode.WebviewPanel): void {
   const watch = readRecording(path);
-  const panel = PanelHost.open<ToWatch, FromWatch>(context.extensionUri, "watch");
+  const panel: PanelHost<ToWatch, DocumentAction> = restored
+    ? new PanelHost(restored, context.extensionUri, "watch")
+    : PanelHost.open(context.extensionUri, "watch");
   panel.title = t("Recording: {0}", watch.title);
   panel.show({
+    restore: path,
     snapshot: () => [{ type: "state", watch }],
-    receive: (action) =>
-      (action.type === "open-body" || action.type === "compare") &&
-      openDocument(context, action, besidePanel(panel.column)),
+    receive: (action) => openDocument(context, path, action, besidePanel(panel.column)),
     dispose: () => undefined,
   });
 }

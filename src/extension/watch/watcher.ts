@@ -134,6 +134,7 @@ export class Watcher implements vscode.Disposable {
     const panel = (watch.panel = PanelHost.open<ToWatch, FromWatch>(this.context.extensionUri, "watch"));
     panel.title = t("Watch: {0}", hostOf(watch.upstream) ?? "");
     panel.show({
+      restore: watch.journal,
       snapshot: () => {
         const setup = { type: "setup", setup: watch.redirection.setup } as const;
         if (watch !== this.running) return [setup, { type: "state", watch: readRecording(watch.journal) }];
@@ -146,11 +147,11 @@ export class Watcher implements vscode.Disposable {
     });
   }
 
-  private async act({ redirection }: Running, panel: Panel, action: FromWatch): Promise<void> {
+  private async act({ redirection, journal }: Running, panel: Panel, action: FromWatch): Promise<void> {
     const column = besidePanel(panel.column);
     if (action.type === "stop-watching") return this.stop();
     if (action.type === "open-terminal") return redirection.openTerminal();
-    if (action.type !== "toggle-edit") return openDocument(this.context, action, column);
+    if (action.type !== "toggle-edit") return openDocument(this.context, journal, action, column);
     await redirection.toggleEdit(column).finally(() => panel.post({ type: "setup", setup: redirection.setup }));
   }
 }

@@ -35,6 +35,7 @@ export function WatchApp({ watch, setup }: { watch: Watch; setup: Setup }) {
 
 function WatchHeader({ watch, setup: { edit, variable } }: { watch: Watch; setup: Setup }) {
   const { upstream, url, enforce, stopped, total, conversations } = watch;
+  const hasTraffic = conversations.length > 0;
   return (
     <header class="watch-header">
       <div class="summary">
@@ -46,19 +47,14 @@ function WatchHeader({ watch, setup: { edit, variable } }: { watch: Watch; setup
           </span>
         </h1>
         <span class="total muted">{totalTokens(total) > 0 && t("Tokens: {0}", describeSpending(total))}</span>
-        {!stopped && (
-          <div class="toolbar">
-            {conversations.length > 0 && <CopyUrl url={url} compact />}
-            {conversations.length > 0 && variable !== undefined && (
-              <IconButton
-                icon="terminal"
-                label={t("Open a terminal that sets {0}", variable)}
-                onClick={() => ask({ type: "open-terminal" })}
-              />
-            )}
-            <IconButton icon="debug-stop" label={t("Stop watching")} onClick={() => ask({ type: "stop-watching" })} />
-          </div>
-        )}
+        <div class="toolbar">
+          {hasTraffic && !stopped && <CopyUrl url={url} compact />}
+          {hasTraffic && !stopped && variable !== undefined && (
+            <IconButton icon="terminal" label={t("Open a terminal that sets {0}", variable)} onClick={() => ask({ type: "open-terminal" })} />
+          )}
+          {hasTraffic && <IconButton icon="export" label={t("Export the journal for a bug report")} onClick={() => ask({ type: "export-journal" })} />}
+          {!stopped && <IconButton icon="debug-stop" label={t("Stop watching")} onClick={() => ask({ type: "stop-watching" })} />}
+        </div>
       </div>
       {stopped && edit?.made && (
         <Note level="warning">

@@ -18,6 +18,7 @@ export type FromWatch =
   | { type: "open-body"; request: number; json: string; path?: readonly (string | number)[] }
   | { type: "compare"; request: number; received: string; sent: string }
   | { type: "open-terminal" }
+  | { type: "export-journal" }
   | { type: "toggle-edit" }
   | { type: "stop-watching" };
 
