@@ -42,7 +42,9 @@ export function activate(context: vscode.ExtensionContext): void {
     import("./watch/recording")
       .then(({ showWatchJournal }) => showWatchJournal(context, state?.restore ?? "", panel))
       .catch(() => void panel.dispose());
-  context.subscriptions.push(vscode.window.registerWebviewPanelSerializer("kimiLens.watch", { deserializeWebviewPanel }));
+  context.subscriptions.push(
+    vscode.window.registerWebviewPanelSerializer("kimiLens.watch", { deserializeWebviewPanel }),
+  );
 }
 
 export async function deactivate(): Promise<void> {

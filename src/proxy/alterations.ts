@@ -1,6 +1,6 @@
 /** What the client did to a reply before it sent it back. A change of spelling that keeps the meaning is none. */
 import { t } from "@vscode/l10n";
-import { type JsonObject, stringifyExact, tryParse } from "../api/json";
+import { type JsonObject, tryParse } from "../api/json";
 import { excerpt } from "../api/text";
 import type { AssistantMessage } from "../api/wire";
 import { canonical } from "../guard/signature";
@@ -30,8 +30,8 @@ export function alterationsOf(received: Received, echo: Echo, keepsReasoning: bo
     const words = reply.tool_calls
       ? t("The client dropped the assistant message that made the calls. Append the reply before its results.")
       : t("The client dropped the assistant message, so the model does not see its own answer. Append the reply.");
-    const isEmpty = reply.content.trim() === "" && !reply.tool_calls;
-    return isEmpty ? [] : [alteration("dropped-message", words, stringifyExact(reply, 2), "")];
+    const said = `${reply.content}\n${listed(callsIn(reply))}`.trim();
+    return said === "" ? [] : [alteration("dropped-message", words, said, "")];
   }
   return [
     ...(reply.tool_calls || keepsReasoning ? ofReasoning(received, sent) : []),
@@ -75,7 +75,7 @@ function* ofContent({ message: { content: before }, prefilled }: Received, sent:
 }
 
 function* ofCalls({ message, streamed, lackedIds }: Received, { calls: sent, results }: Echo): Iterable<Alteration> {
-  const made = (message.tool_calls ?? []).map(({ id, function: fn }): SentCall => ({ id, ...fn }));
+  const made = callsIn(message);
   const mergeAdvice = t("Merge the fragments by index, and append only their arguments.");
   if (sent.length !== made.length) {
     const counts = t("The reply had {0} tool calls, and the client sent back {1}.", made.length, sent.length);
@@ -142,6 +142,10 @@ function isSameWork(a: SentCall, b: SentCall): boolean {
 
 function isKept(before: string, after: string, prefilled = false): boolean {
   return prefilled ? after.trim().endsWith(before.trim()) : after.trim() === before.trim();
+}
+
+function callsIn({ tool_calls: calls = [] }: AssistantMessage): SentCall[] {
+  return calls.map(({ id, function: fn }) => ({ id, ...fn }));
 }
 
 function listed(calls: readonly SentCall[]): string {

@@ -29,9 +29,9 @@ export function findingsOf(subject: Subject, levels: RuleLevels): WatchFinding[]
     .sort((a, b) => BY_SEVERITY.indexOf(a.severity) - BY_SEVERITY.indexOf(b.severity));
 }
 
-/** A history repeats its warnings in every request. Only errors are worth hearing of again. */
+/** A history repeats its warnings in every request. Only errors are worth hearing of again, and a hint only once. */
 export function worthListing(findings: readonly WatchFinding[], previous: readonly WatchFinding[]): WatchFinding[] {
-  const keyOf = ({ rule, path }: WatchFinding) => `${rule} ${path.join(".")}`;
+  const keyOf = ({ rule, severity, path }: WatchFinding) => (severity === "hint" ? rule : `${rule} ${path.join(".")}`);
   const known = new Set(previous.map(keyOf));
   return findings.filter((each) => each.severity === "error" || !known.has(keyOf(each))).slice(0, MOST_LISTED);
 }

@@ -11,7 +11,10 @@ describe("the page of a watch", () => {
   async function show(record, setup = {}, options = {}) {
     await page?.close();
     ({ page } = panel = await openPage(browser, { view: "watch", ...options }));
-    await panel.send([{ type: "setup", setup }, { type: "state", watch: record.recorder.watch }]);
+    await panel.send([
+      { type: "setup", setup },
+      { type: "state", watch: record.recorder.watch },
+    ]);
   }
   async function isAccessible() {
     await page.evaluate(`document.querySelectorAll("details:not([open]) summary").forEach((each) => each.click())`);
@@ -40,7 +43,8 @@ describe("the page of a watch", () => {
   it("follows the newest conversation until one is picked, by keyboard too", async () => {
     const record = await busyWatch();
     await show(record);
-    const shown = (pattern) => eventually(async () => assert.match(await page.getByRole("option", { selected: true }).innerText(), pattern));
+    const shown = (pattern) =>
+      eventually(async () => assert.match(await page.getByRole("option", { selected: true }).innerText(), pattern));
     await shown(/^\s*5\b/);
     await page.getByRole("listbox").press("Home");
     await shown(/^\s*1\b/);

@@ -26,16 +26,24 @@ describe("Watch my agent", () => {
   before(async () => {
     upstream = await startUpstream((response, seen) => {
       const { messages } = seen.json();
-      if (messages[1]?.role !== "tool") return replyWith(response, seen.json(), messages.length === 1 ? LOOK_UP : saying("At 12:04."));
+      if (messages[1]?.role !== "tool")
+        return replyWith(response, seen.json(), messages.length === 1 ? LOOK_UP : saying("At 12:04."));
       const error = { message: "Invalid request: tool_call_id  is not found", type: "invalid_request_error" };
       response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ error }));
     });
-    const settings = { "kimiLens.baseUrl": upstream.baseUrl, "editor.minimap.enabled": false, "terminal.integrated.gpuAcceleration": "off" };
+    const settings = {
+      "kimiLens.baseUrl": upstream.baseUrl,
+      "editor.minimap.enabled": false,
+      "terminal.integrated.gpuAcceleration": "off",
+    };
     bench = await openWorkbench({ executable: process.env.KIMI_LENS_TEST_EXECUTABLE, settings });
     ({ page, panel } = bench);
     source = `import OpenAI from "openai";\n\nconst client = new OpenAI({ baseURL: "${upstream.baseUrl}" });\nawait client.chat.completions.create({ model: "kimi-k3", messages: [{ role: "user", content: "Hi" }] });\n`;
     bench.write("agent.ts", source);
-    bench.write("agent.py", `import os\nfrom openai import OpenAI\n\nclient = OpenAI(base_url=os.getenv("TIDE_URL", "${upstream.baseUrl}"))\nclient.chat.completions.create(model="kimi-k3", messages=[{"role": "user", "content": "Hi"}])\n`);
+    bench.write(
+      "agent.py",
+      `import os\nfrom openai import OpenAI\n\nclient = OpenAI(base_url=os.getenv("TIDE_URL", "${upstream.baseUrl}"))\nclient.chat.completions.create(model="kimi-k3", messages=[{"role": "user", "content": "Hi"}])\n`,
+    );
   });
   after(async () => {
     upstream.close();
@@ -65,7 +73,10 @@ describe("Watch my agent", () => {
   it("keeps conversations apart, and shows both versions of a reply", async () => {
     await send([ASK]);
     await send([ASK, { ...LOOK_UP, reasoning_content: "" }, FOUND]);
-    await shows(panel.locator(".watch-card.warning"), /lost the reply's reasoning[^]*I should look that up[^]*\(nothing\)/);
+    await shows(
+      panel.locator(".watch-card.warning"),
+      /lost the reply's reasoning[^]*I should look that up[^]*\(nothing\)/,
+    );
     assert.equal(await panel.getByRole("option").count(), 2);
     await button("Compare in the editor").click();
     await shows(page.locator(".monaco-diff-editor .editor.modified"), /"reasoning_content":\s""/);
@@ -76,7 +87,7 @@ describe("Watch my agent", () => {
     assert.equal((await send([user("And in Hull?")])).status, 200);
     await page.locator('.statusbar-item[id$="kimiLens.watch"]').click();
     await shows(panel.getByRole("listbox"), /And in Hull/);
-    await button("Stop watching").click();
+    await button("Stop").click();
     await button("Undo the edit").click();
     await eventually(() => assert.equal(bench.read("agent.ts"), source));
     await assert.rejects(send([ASK]), { code: "ECONNREFUSED" });

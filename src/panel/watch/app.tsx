@@ -50,10 +50,24 @@ function WatchHeader({ watch, setup: { edit, variable } }: { watch: Watch; setup
         <div class="toolbar">
           {hasTraffic && !stopped && <CopyUrl url={url} compact />}
           {hasTraffic && !stopped && variable !== undefined && (
-            <IconButton icon="terminal" label={t("Open a terminal that sets {0}", variable)} onClick={() => ask({ type: "open-terminal" })} />
+            <IconButton
+              icon="terminal"
+              label={t("Open a terminal that sets {0}", variable)}
+              onClick={() => ask({ type: "open-terminal" })}
+            />
           )}
-          {hasTraffic && <IconButton icon="export" label={t("Export the journal for a bug report")} onClick={() => ask({ type: "export-journal" })} />}
-          {!stopped && <IconButton icon="debug-stop" label={t("Stop watching")} onClick={() => ask({ type: "stop-watching" })} />}
+          {hasTraffic && (
+            <IconButton
+              icon="export"
+              label={t("Export the journal for a bug report")}
+              onClick={() => ask({ type: "export-journal" })}
+            />
+          )}
+          {!stopped && (
+            <Button onClick={() => ask({ type: "stop-watching" })}>
+              <Icon name="debug-stop" /> {t("Stop")}
+            </Button>
+          )}
         </div>
       </div>
       {stopped && edit?.made && (

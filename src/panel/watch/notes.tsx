@@ -49,9 +49,12 @@ export function RequestNotes({ exchange, openers }: NotesProps) {
       {words.otherFindings(exchange).map((finding) => (
         <FindingNote finding={finding} onOpen={() => openers.body(number, finding.path)} />
       ))}
+      {sent.findings.length > 0 && sent.unlisted > 0 && (
+        <Note>{t("Other findings in this body: {0}.", sent.unlisted)}</Note>
+      )}
       {pastLimit !== undefined && settled?.outcome !== "blocked" && (
         <Note level="error" icon="stop-circle">
-          {pastLimit} {t("The request was let through. The setting kimiLens.watch.enforce has such requests refused.")}
+          {pastLimit} {t("This request was let through. To refuse such requests, turn on kimiLens.watch.enforce.")}
         </Note>
       )}
     </>

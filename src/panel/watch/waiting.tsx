@@ -48,6 +48,11 @@ export function Waiting({ watch: { url, upstream, stopped }, setup }: { watch: W
 
 function Ways({ setup: { variable, edit } }: { setup: Setup }) {
   const offersOpenAi = variable === undefined ? !edit : isOpenAiVariable(variable);
+  const terminal = (look: "primary" | "secondary") => (
+    <Button look={look} onClick={() => ask({ type: "open-terminal" })}>
+      {t("Open a terminal that sets {0}", variable ?? "OPENAI_BASE_URL")}
+    </Button>
+  );
   return (
     <>
       {variable !== undefined && <p>{t("Your code takes its base URL from {0}.", variable)}</p>}
@@ -59,6 +64,7 @@ function Ways({ setup: { variable, edit } }: { setup: Setup }) {
         </p>
       )}
       <div class="actions">
+        {variable !== undefined && !offersOpenAi && terminal("primary")}
         {edit && (
           <Button
             look={edit.made || (variable && !offersOpenAi) ? "secondary" : "primary"}
@@ -67,11 +73,7 @@ function Ways({ setup: { variable, edit } }: { setup: Setup }) {
             {edit.made ? t("Undo the edit in {0}", edit.place) : t("Point {0} here", edit.place)}
           </Button>
         )}
-        {(variable !== undefined || offersOpenAi) && (
-          <Button look={offersOpenAi ? "secondary" : "primary"} onClick={() => ask({ type: "open-terminal" })}>
-            {t("Open a terminal that sets {0}", variable ?? "OPENAI_BASE_URL")}
-          </Button>
-        )}
+        {offersOpenAi && terminal("secondary")}
       </div>
       {offersOpenAi && (
         <p class="muted">

@@ -86,10 +86,10 @@ export function describePath(path: WatchFinding["path"]): string {
   );
 }
 
-/** The finding that explains a refusal is shown beside it, and not a second time. */
+/** Leaves out what is said elsewhere: the finding that explains a refusal, and the repeat that the guard names. */
 export function otherFindings({ sent, settled }: Pick<Exchange, "sent" | "settled">): WatchFinding[] {
   const shown = typeof settled?.explanation === "object" ? settled.explanation : undefined;
-  return sent.findings.filter(
-    ({ rule, path }) => rule !== shown?.rule || describePath(path) !== describePath(shown.path),
-  );
+  return sent.findings
+    .filter(({ rule, path }) => rule !== shown?.rule || describePath(path) !== describePath(shown.path))
+    .filter(({ rule }) => rule !== "repeated-tool-call" || sent.pastLimit === undefined);
 }
