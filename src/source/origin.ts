@@ -52,6 +52,8 @@ export interface Origin {
   key?: Span;
   /** These are the arguments of a Python SDK, which takes a field that it does not know inside `extra_body`. */
   isSdkCall?: boolean;
+  /** A gap for what a loop or another function may have added, which is empty the first time round. */
+  isGrowth?: boolean;
   /** Written as `{ name }`. */
   shorthand?: boolean;
   entry?: Entry;

@@ -1,7 +1,18 @@
 /** What "Run Kimi session" needs from a request in a file. */
+import { t } from "@vscode/l10n";
 import { type Json, stringifyExact } from "../api/json";
 import { excerpt } from "../api/text";
-import { type Data, Gap, UNKNOWN_KEYS, isHole, isList, isObject } from "../lint/data";
+import {
+  type Data,
+  type DataList,
+  type DataObject,
+  Gap,
+  UNKNOWN_KEYS,
+  Unknown,
+  isHole,
+  isList,
+  isObject,
+} from "../lint/data";
 import type { Analysis } from "./analysis";
 import { contains } from "./origin";
 import type { SourceRequest } from "./reading";
@@ -11,6 +22,8 @@ export interface Runnable {
   body: string;
   /** The expressions that only the running program knows, the model aside. */
   unknowns: string[];
+  /** What the code has and the body leaves out: options of the SDK, and what later turns add to the history. */
+  omitted: string[];
   /** As written, or else its default. It is in the body only if it is certain. */
   model?: string;
 }
@@ -31,9 +44,15 @@ export function runnableRequests({ requests }: Analysis): SourceRequest[] {
     if (!isWhole && listStart !== undefined && listsInRequests.has(listStart)) continue;
     listsInRequests.add(listStart);
     const { start } = source.span();
-    if (!byStart.has(start)) byStart.set(start, source);
+    // A helper's request is seen on its own and for each caller, who may supply what it lacks.
+    const earlier = byStart.get(start);
+    if (!earlier || (isWhole && knownParts(source) > knownParts(earlier))) byStart.set(start, source);
   }
   return [...byStart].sort(([a], [b]) => a - b).map(([, source]) => source);
+}
+
+function knownParts({ body, target }: SourceRequest): number {
+  return [isList(body.messages), isList(body.tools), target.model !== undefined].filter(Boolean).length;
 }
 
 /** The innermost request around the offset, or else the one that the list under it goes into. */
@@ -44,25 +63,46 @@ export function requestAt(candidates: SourceRequest[], offset: number): SourceRe
   return candidates.findLast((source) => contains(source.span(), cursor)) ?? candidates.find(holdsList);
 }
 
-export function toRunnable({ body, target }: SourceRequest): Runnable {
+export function toRunnable(source: SourceRequest): Runnable {
+  const { body, target } = source;
   const unknowns = new Set<string>();
+  const omitted = [...(source.omitted ?? [])];
   const blank = (expression: string) => {
     unknowns.add(excerpt(expression));
     return `TODO: ${excerpt(expression)}`;
   };
-  const fill = (value: Data | Gap | undefined): Json | undefined => {
+  /** A setting takes its default. What a message says is asked for. */
+  const fill = (value: Data | Gap | undefined, takesDefault: boolean): Json | undefined => {
+    if (value instanceof Unknown && takesDefault && value.candidates.length === 1)
+      return fill(value.candidates[0], true);
     if (isHole(value)) return blank(value instanceof Gap ? `...${value.expression}` : value.expression);
-    if (isList(value)) return value.map((item) => fill(item) ?? null);
+    if (isList(value)) return value.map((item) => fill(item, takesDefault) ?? null);
     if (!isObject(value)) return value;
-    const members = Object.fromEntries(Object.entries(value).map(([key, member]) => [key, fill(member)]));
+    const members = Object.fromEntries(
+      Object.entries(value).map(([key, member]) => [key, fill(member, takesDefault && key !== "messages")]),
+    );
     const spread = value[UNKNOWN_KEYS];
     return spread === undefined ? members : { ...members, TODO: blank(spread) };
   };
+
   const { model, ...rest } = body;
-  const filled = fill(typeof model === "string" ? body : rest);
+  const start: Record<string, DataObject[string]> = typeof model === "string" ? { ...body } : rest;
+  if (isList(body.messages)) start.messages = firstTurn(body.messages, source, omitted);
   return {
-    body: stringifyExact(filled, 2),
+    body: stringifyExact(fill(start, true), 2),
     unknowns: [...unknowns],
+    omitted,
     model: typeof model === "string" ? model : target.model,
   };
+}
+
+/** A history that a loop or later calls grow is run as it is the first time, if that is enough for a conversation. */
+function firstTurn(messages: DataList, source: SourceRequest, omitted: string[]): DataList {
+  const growth = messages.filter((item, index) => item instanceof Gap && source.origin(["messages", index])?.isGrowth);
+  const kept = growth.length === 0 ? messages : messages.filter((item) => !growth.includes(item));
+  const [first] = growth;
+  const last = kept.at(-1);
+  if (!(first instanceof Gap) || !isObject(last) || last.role !== "user") return messages;
+  omitted.push(t("what other turns add to {0}", excerpt(first.expression)));
+  return kept;
 }

@@ -94,7 +94,10 @@ export function readField(flow: Flow, instance: Instance, name: string, span: Sp
   if (!instance.fields.has(name)) {
     const getter = methodOf(instance, (member) => member.name === name && member.role === "getter");
     if (getter) return invoke(flow, getter, { args: [] }, span, true) ?? opaque(span);
-    const method = methodOf(instance, (member) => member.name === name && member.role === "method");
+    const method = methodOf(
+      instance,
+      (member) => member.name === name && member.role !== "field" && member.role !== "other",
+    );
     if (method) return method;
   }
   return flow.heap.read(fieldOf(flow, instance, name, span)).value;

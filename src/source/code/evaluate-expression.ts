@@ -19,6 +19,7 @@ import { assignMembers, orElse, restOf } from "./objects";
 import { add, evaluateConditional, evaluateLogical, operate } from "./operators";
 import { ExpressionSite } from "./scope";
 import { noteModuleSetting } from "./sends";
+import { isTestCall } from "./tests";
 import { type Expression, type ExpressionOf, type Item, type Pattern, dottedPath } from "./syntax";
 import {
   type ListCell,
@@ -36,9 +37,6 @@ const MODEL_ID = /^([\w.-]+\/)?(kimi|moonshot)-/i;
 /** What the Python SDK takes for an argument that is left out. */
 const LEFT_OUT = /^openai\.(_types\.)?(NOT_GIVEN|not_given|omit|NotGiven|Omit)$/;
 const ENVIRONMENT = /^(process\.env|import\.meta\.env|Bun\.env|os\.environ)$/;
-/** Calls of test frameworks, whose arguments are meant to fail, or are only compared. */
-export const TEST_ONLY =
-  /\b(rejects|toThrow\w*|throws|raises|assertRaises\w*|toHaveBeen\w*With|assert_\w*(call|await)\w*)\b/;
 
 export function evaluate(flow: Flow, expression: Expression): Value {
   const { heap } = flow;
@@ -298,7 +296,7 @@ function evaluateCall(flow: Flow, syntax: ExpressionOf<"call">): Value {
   const { assumptions, modelsRead, traffic } = flow;
   const path = pathOf(flow, syntax.callee);
   const [readBefore, sentBefore] = [modelsRead.length, traffic.sends.length];
-  const isTest = TEST_ONLY.test(path);
+  const isTest = isTestCall(path);
   if (isTest) flow.assumptions = { ...assumptions, inTest: true };
   const result = LEFT_OUT.test(path) ? constant(syntax, undefined) : call(flow, syntax, path);
   if (isTest) flow.assumptions = assumptions;

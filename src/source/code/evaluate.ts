@@ -3,7 +3,7 @@ import { checkNesting } from "../limits";
 import type { Span } from "../origin";
 import { constructAlone, methodOf } from "./classes";
 import { type Assumptions, NO_ASSUMPTIONS, choose, perhapsRun } from "./conditions";
-import { TEST_ONLY, bind, evaluate } from "./evaluate-expression";
+import { bind, evaluate } from "./evaluate-expression";
 import type { Ending, Flow, Frame } from "./flow";
 import { enter } from "./functions";
 import { Heap, type Lessons } from "./heap";
@@ -12,13 +12,13 @@ import { markJoined, readMember } from "./members";
 import { Scope } from "./scope";
 import type { Traffic } from "./sends";
 import { Observer } from "./snapshot";
+import { expectsFailure, expectsRefusal } from "./tests";
 import {
   type Expression,
   type ExpressionOf,
   type Pattern,
   type Statement,
   type StatementOf,
-  dottedPath,
   namesBoundBy,
 } from "./syntax";
 import {
@@ -37,6 +37,8 @@ export interface Program {
   text: string;
   isPython: boolean;
   body: Statement[];
+  /** Only the values at the top of the file are wanted, and what could change them. */
+  isImported?: boolean;
   /** Gives a module of the user's own, as a value in the flow. */
   load?: (flow: Flow, source: string, span: Span) => Value | undefined;
 }
@@ -108,6 +110,7 @@ class Pass implements Evaluation {
   }
 
   run(): Evaluation {
+    if (this.program.isImported && !this.isPython) this.provideCommonJs();
     this.statements(this.program.body);
     this.finishUnit(0);
     return this;
@@ -173,6 +176,16 @@ class Pass implements Evaluation {
     return ending;
   }
 
+  private provideCommonJs(): void {
+    const span = { start: 0, end: 0 };
+    const object = (slots: [string, Slot][]) =>
+      this.heap.object({}, span, { kind: "object", entries: [], damaged: true }, { slots: new Map(slots) });
+    const exports = object([]);
+    const module = object([["exports", { value: exports, span }]]);
+    for (const [name, value] of Object.entries({ exports, module }))
+      this.heap.initialize(this.variable({ ...span, kind: "name", name }), value);
+  }
+
   /** Inner functions are followed after their owner, when everything that they can refer to is declared. */
   private finishUnit(depth: number, more: Deferred[] = []): void {
     checkNesting(depth);
@@ -183,6 +196,8 @@ class Pass implements Evaluation {
       this.heap.inUnit(definition.syntax, () => {
         if (definition.kind === "class") return this.finishUnit(depth + 1, this.methodsOf(definition));
         const parts = definition.syntax.lower();
+        if (expectsRefusal(this.text.slice(definition.span.start, definition.span.end)))
+          this.assumptions = { ...assumptions, inTest: true };
         enter(this, definition, parts);
         this.block(parts.body);
         this.finishUnit(depth + 1);
@@ -206,7 +221,7 @@ class Pass implements Evaluation {
 
   private isWorthFollowing(definition: Closure | Class): boolean {
     const text = this.text.slice(definition.span.start, definition.span.end);
-    if (WORTH_FOLLOWING.test(text)) return true;
+    if (!this.program.isImported && WORTH_FOLLOWING.test(text)) return true;
     const { scope } = definition;
     const self =
       definition.kind === "function"
@@ -390,11 +405,4 @@ function isFunctionDeclaration(statement: Statement): boolean {
   return (
     statement.kind === "declare" && statement.value?.kind === "function" && statement.value.start === statement.start
   );
-}
-
-/** `with pytest.raises(…):` */
-function expectsFailure({ body: [first, second] }: StatementOf<"block">): boolean {
-  const opened = first?.kind === "expression" && second?.kind === "block" ? first.value : undefined;
-  const call = opened?.kind === "assign" ? opened.value : opened;
-  return call?.kind === "call" && TEST_ONLY.test(dottedPath(call.callee));
 }

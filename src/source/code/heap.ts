@@ -300,7 +300,7 @@ export class Heap {
     } else if (!onlyGrows) {
       state.items = [gap(cell.span)];
     } else if (!state.items.at(-1)?.gap) {
-      state.items.push(gap(cell.span));
+      state.items.push({ ...gap(cell.span), isGrowth: true });
     }
   }
 

@@ -10,11 +10,15 @@ import { lowerFile } from "./lower";
 import { readMember } from "./members";
 import type { CodeParser } from "./parser";
 import { urlOf } from "./sends";
-import { type Imported, type Slot, type Value, gap, opaque, perhaps } from "./values";
+import { type Imported, type Slot, type Value, gap, isNothing, opaque, perhaps, usualOf } from "./values";
 
 /** A file without any of these holds no client, model or tools, and is not parsed. */
 const WORTH_READING = /kimi|moonshot|base_?url|OpenAI\(|["']function["']|["'](gpt-|claude-|deepseek|qwen|gemini|glm-)/i;
 const LARGEST_IMPORT = 200_000;
+const DEFINITION = /^(?:export\s+)?(?:async\s+)?(?:def|class|function|interface|type)\s+([\w$]+)/gm;
+/** Settings and factories are short, and name what they give. Anything else is not worth a parse of its file. */
+const LARGEST_DEFINITION = 8000;
+const WORTH_CALLING = /^(?!(export\s+)?(interface|type)\b)[^]*(model|client|url|tools|openai|temperature)/i;
 
 interface Module {
   text: string;
@@ -29,16 +33,37 @@ const modules = new WeakMap<CodeParser, Module>();
 export function importer(readImport: ReadImport): Program["load"] {
   return (flow, source, span) => {
     const file = readImport(source);
-    const module = file && moduleOf(file);
-    return module?.flow && new Adoption(flow, module, module.flow, span).ofModule();
+    if (!file || file.text.length > LARGEST_IMPORT || !WORTH_READING.test(file.text)) return undefined;
+    let whole: Imported | undefined;
+    const read = (name: string) => {
+      const module = moduleOf(file);
+      whole ??= module.flow && new Adoption(flow, module, module.flow, span).ofModule();
+      return whole?.member(name);
+    };
+    const member = (name: string): Value | undefined => {
+      const definition = definitionOf(name, file.text);
+      if (definition === undefined) return read(name);
+      if (definition.length > LARGEST_DEFINITION || !WORTH_CALLING.test(definition)) return opaque(span);
+      // A function or class costs nothing until it is used.
+      const found = () => [read(name)].find((value) => value?.kind === "imported");
+      return { kind: "imported", span, member: (key) => found()?.member(key), call: (given) => found()?.call(given) };
+    };
+    return { kind: "imported", span, member, call: () => undefined };
   };
+}
+
+/** The text of a function or class at the top of a file, up to the next line that starts with a word. */
+function definitionOf(name: string, text: string): string | undefined {
+  const start = [...text.matchAll(DEFINITION)].find((match) => match[1] === name)?.index;
+  if (start === undefined) return undefined;
+  const rest = text.slice(start, start + LARGEST_DEFINITION + 1);
+  return rest.slice(0, /\n[\w@]/.exec(rest)?.index);
 }
 
 function moduleOf({ text, parser }: ImportedFile): Module {
   let module = modules.get(parser);
   if (module?.text !== text) {
-    const isWorthIt = text.length <= LARGEST_IMPORT && WORTH_READING.test(text);
-    const flow = isWorthIt ? withinLimits(() => evaluateProgram(lowerFile(text, parser))) : undefined;
+    const flow = withinLimits(() => evaluateProgram({ ...lowerFile(text, parser), isImported: true }));
     modules.set(parser, (module = { text, flow, results: [new Map(), new Map()] }));
   }
   return module;
@@ -69,9 +94,10 @@ class Adoption {
     const exported = (name: string) => {
       const variable = other.topScope.lookup(name);
       if (variable?.frame) return other.heap.read(variable).value;
-      const exports = other.topScope.lookup("module")?.state.value;
-      const all = exports?.kind === "opaque" ? exports.members?.values.get("exports") : undefined;
-      return all && (name === "default" ? all : readMember(other, all, name, span));
+      const module = other.topScope.lookup("module")?.state.value;
+      const all = module?.kind === "object" ? readMember(other, module, "exports", span) : undefined;
+      const value = all && (name === "default" ? all : readMember(other, all, name, span));
+      return value && !isNothing(usualOf(value)) ? value : undefined;
     };
     return { kind: "imported", span, member: (name) => this.fetch(() => exported(name)), call: () => undefined };
   }

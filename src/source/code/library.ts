@@ -16,7 +16,7 @@ import { UNSURE, type Value, byDefault, candidatesOf, constant, keyOf, opaque, s
 
 /** These keep nothing and change nothing. */
 const HARMLESS =
-  /^(console\.\w+|Math\.\w+|Date\.now|Boolean|Array\.isArray|Object\.keys|print|(\w+\.)?p?print\w*|len|isinstance|hasattr|repr|bool|type|range|any|all|time\.\w+|json\.dump)$|(^|\.)_?(log|logger|logging)(\.\w+)?$/i;
+  /^(console\.\w+|Math\.\w+|Date\.now|Boolean|Array\.isArray|Object\.keys|print|(\w+\.)?p?print\w*|len|isinstance|hasattr|repr|bool|type|range|any|all|time\.\w+|json\.dump)$|(^|\.)_?(log|logger|logging)(\.(trace|debug|info|warn|warning|error|exception|critical|success|log))?$/i;
 const READS_ENVIRONMENT = /^(os\.(getenv|environ\.get)|Deno\.env\.get)$/;
 const DECLARES_DEFAULT = /^((pydantic\.|dataclasses\.|attrs?\.)?[Ff]ield|typer\.(Option|Argument))$/;
 /** Larger data is not worth spelling out: only arguments and results are ever compared. */

@@ -166,6 +166,7 @@ export function evaluateComprehension(flow: Flow, comprehension: ExpressionOf<"c
       const whole = flow.evaluate(of);
       for (const list of markJoined(whole))
         list.history.derived = value.kind === "name" ? (list.history.derived ?? "filtered") : "mapped";
+      if (whole.kind === "list") flow.observer.observeOnce(whole);
       flow.declare(pattern);
       flow.bind(pattern, { value: itemOf(flow, whole, of), span: of }, "initialize");
       for (const test of tests) flow.evaluate(test);

@@ -7,5 +7,5 @@ import { lowerProgram as lowerPython } from "./python/statements";
 export function lowerFile(text: string, parser: CodeParser): Program {
   const isPython = parser.language === "python";
   const root = parser.parse(text).rootNode;
-  return { text, isPython, body: isPython ? lowerPython(root, text) : lowerJavaScript(root, text) };
+  return { text, isPython, body: isPython ? lowerPython(root, text, parser.skipped) : lowerJavaScript(root, text) };
 }

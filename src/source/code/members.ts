@@ -178,6 +178,7 @@ export function markJoined(value: Value): ListCell[] {
 }
 
 export function nameList(value: Value, name: string | undefined): void {
+  if (value.kind === "list") value.history.name ??= name;
   if (name !== "messages") return;
   for (const candidate of value.kind === "opaque" && !value.exhaustive ? [] : candidatesOf(value)) {
     if (candidate.kind === "list") candidate.history.namedMessages = true;

@@ -1,8 +1,15 @@
 import type { Parser, Point, Tree } from "@vscode/tree-sitter-wasm";
 import type { CodeLanguage } from "../languages";
+import type { Span } from "../origin";
+import { unclosedStatement, withoutStatement } from "./python/recovery";
+
+const MOST_SKIPPED = 5;
 
 /** Keeps its last tree, so that the next keystroke or a trial fix only parses what has changed. */
 export class CodeParser {
+  /** The statements that the last tree leaves out, because they would have spoiled the rest. */
+  skipped: Span[] = [];
+  private given: string | undefined;
   private last: { text: string; tree: Tree } | undefined;
 
   constructor(
@@ -12,8 +19,22 @@ export class CodeParser {
 
   /** The tree is valid until another text is parsed. */
   parse(text: string): Tree {
+    if (this.last && this.given === text) return this.last.tree;
+    this.skipped = [];
+    let kept = text;
+    let tree = this.reparse(kept);
+    while (this.language === "python" && tree.rootNode.hasError && this.skipped.length < MOST_SKIPPED) {
+      const statement = unclosedStatement(tree.rootNode, kept);
+      if (!statement) break;
+      this.skipped.push(statement);
+      tree = this.reparse((kept = withoutStatement(kept, statement)));
+    }
+    this.given = text;
+    return tree;
+  }
+
+  private reparse(text: string): Tree {
     const { last } = this;
-    if (last?.text === text) return last.tree;
     const edit = last && smallEditBetween(last.text, text);
     if (edit) last.tree.edit(edit);
     const tree = this.parser.parse(text, edit ? last.tree : null);

@@ -13,11 +13,19 @@ import { spanOf } from "./nodes";
 import type { CodeParser } from "./parser";
 import { refusedKeywords } from "./python/refused-keywords";
 import { judge } from "./requests";
+import { isTestFile } from "./tests";
 
-export function readCode(text: string, parser: CodeParser, around: Surroundings, readImport?: ReadImport): Reading {
+export function readCode(
+  text: string,
+  parser: CodeParser,
+  around: Surroundings,
+  readImport?: ReadImport,
+  testFile = false,
+): Reading {
   const program = lowerFile(text, parser);
   const evaluation = evaluateProgram({ ...program, load: readImport && importer(readImport) });
-  const { requests, sends, fileTarget } = judge(evaluation, around);
+  const isTest = !around.forced && (testFile || isTestFile(text, evaluation.imports));
+  const { requests, sends, fileTarget } = judge(evaluation, around, isTest);
   let found: Span[] | undefined;
   // Only a fix needs them, and by then the parser may have moved on to another text.
   const comments = () =>
@@ -25,7 +33,10 @@ export function readCode(text: string, parser: CodeParser, around: Surroundings,
       .parse(text)
       .rootNode.descendantsOfType("comment")
       .flatMap((node) => (node ? [spanOf(node)] : [])));
-  const syntaxFaults = syntaxFaultsIn(parser.parse(text).rootNode, 0);
+  const syntaxFaults = [
+    ...parser.skipped.map(({ start }) => faultAt(start)),
+    ...syntaxFaultsIn(parser.parse(text).rootNode, 0),
+  ];
   const importOffset = importOffsetIn(program);
   const findings = [
     ...refusedKeywords(evaluation, sends, comments),
@@ -65,5 +76,9 @@ function syntaxFaultsIn(node: Node, depth: number): SyntaxFault[] {
     node.isError || depth > MAX_NESTING
       ? []
       : node.children.flatMap((child) => (child ? syntaxFaultsIn(child, depth + 1) : []));
-  return inner.length > 0 ? inner : [{ offset: node.startIndex, message: t("this is not valid code") }];
+  return inner.length > 0 ? inner : [faultAt(node.startIndex)];
+}
+
+function faultAt(offset: number): SyntaxFault {
+  return { offset, message: t("this is not valid code") };
 }

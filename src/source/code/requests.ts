@@ -47,7 +47,7 @@ export interface Judgement {
   fileTarget: () => Target;
 }
 
-export function judge(evaluation: Evaluation, around: Surroundings): Judgement {
+export function judge(evaluation: Evaluation, around: Surroundings, isTest: boolean): Judgement {
   const candidates = candidatesIn(evaluation).sort(
     (a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing),
   );
@@ -88,6 +88,7 @@ export function judge(evaluation: Evaluation, around: Surroundings): Judgement {
         ? inherited
         : targetOf(sighting, found.request, surroundingsOf(candidate));
     if (standing !== "bare") noteUse(uses, candidate, target);
+    if (isTest && standing !== "sent" && !lists.some((list) => uses.get(list)?.standing === "sent")) return [];
     const source: SourceRequest = {
       request: isDraft ? listsOf(found.request) : found.request,
       body: found.body,

@@ -163,8 +163,12 @@ export class Observer {
       let size = 1;
       for (const slot of items) {
         const placed = slot.gap ? undefined : place(slot, depth);
-        data.push(placed ? placed.data : new Gap(source(slot.span)));
-        children.push(placed?.origin ?? originOf(slot));
+        data.push(
+          placed
+            ? placed.data
+            : new Gap((slot.span === cell.span ? cell.history.name : undefined) ?? source(slot.span)),
+        );
+        children.push(placed?.origin ?? { ...originOf(slot), isGrowth: slot.isGrowth });
         size += placed?.size ?? 1;
       }
       return { data, size, children };

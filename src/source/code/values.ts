@@ -102,6 +102,7 @@ export interface Slot {
   span: Span;
   /** In a list: any number of items, not one. */
   gap?: boolean;
+  isGrowth?: boolean;
   entry?: Entry;
   key?: Span;
   shorthand?: boolean;
@@ -143,6 +144,8 @@ export interface ListCell extends CellOf<{ items: Slot[] }> {
 
 /** What happens to a list at any point of the file. It decides how much of a conversation the list is. */
 export interface ListHistory {
+  /** The first variable or field that holds it. */
+  name?: string;
   namedMessages?: boolean;
   /** Its items end up in another list. */
   joined?: boolean;

@@ -1,11 +1,15 @@
 /** Which of a finding's fixes can be written into a text, and which of them is preferred. */
 import type { Fix } from "../../lint/edits";
+import { lint } from "../../lint/lint";
 import type { Finding } from "../../lint/rule";
 import type { CodeLanguage } from "../languages";
 import type { Entry, Origin } from "../origin";
 import type { Reading, SourceRequest } from "../reading";
+import type { TextEdit } from "./entries";
 import { Layout } from "./layout";
 import { type Canvas, type WrittenFix, writeFix } from "./write-fix";
+
+const MOST_USES = 200;
 
 export class FixOffers {
   private canvas: Canvas | undefined;
@@ -25,19 +29,14 @@ export class FixOffers {
     const { path } = finding.at;
     const branch = source.origin(path.slice(0, path[2] === "tool_calls" && path.length > 3 ? 4 : 2))?.entry?.code
       ?.branch;
-    const servesAnother = (entry: Entry) =>
-      this.language !== undefined &&
-      this.usersOf(entry).some((user) => !affected.has(user) && !isSameCall(user, source));
     const offers: WrittenFix[] = [];
     for (const [rank, fix] of (finding.fixes?.() ?? []).entries()) {
-      this.canvas ??= {
-        layout: new Layout(this.text, this.reading.comments()),
-        dialect: this.language ?? "json",
-        importOffset: this.reading.importOffset,
-      };
       let known = this.written.get(fix);
       if (!known || known.branch !== branch) {
-        known = { branch, fix: writeFix(fix, source, this.canvas, { branch, servesAnother }) };
+        const own = this.write(fix, source, branch, affected);
+        const changesModel =
+          this.language && fix.edits.some((edit) => edit.op === "redefine" && edit.path[0] === "model");
+        known = { branch, fix: own && changesModel ? this.forEveryUse(own, finding, source, affected) : own };
         this.written.set(fix, known);
       }
       if (!known.fix) continue;
@@ -46,6 +45,41 @@ export class FixOffers {
       offers.push({ ...known.fix, preferred: known.fix.preferred && !isLastResort && offers.length === 0 });
     }
     return offers;
+  }
+
+  private write(fix: Fix, source: SourceRequest, branch: object | undefined, affected: ReadonlySet<SourceRequest>) {
+    const { text, reading, language } = this;
+    this.canvas ??= {
+      layout: new Layout(text, reading.comments()),
+      dialect: language ?? "json",
+      importOffset: reading.importOffset,
+    };
+    const servesAnother = (entry: Entry) =>
+      language !== undefined && this.usersOf(entry).some((user) => !affected.has(user) && !isSameCall(user, source));
+    return writeFix(fix, source, this.canvas, { branch, servesAnother });
+  }
+
+  /** A model that is written once changes for every request that uses it, and each has its own settings to adapt. */
+  private forEveryUse(
+    own: WrittenFix,
+    { rule }: Finding,
+    source: SourceRequest,
+    affected: ReadonlySet<SourceRequest>,
+  ): WrittenFix {
+    const edits = [...own.edits];
+    const uses = this.reading.requests.filter(({ target }) => target.model === source.target.model).slice(0, MOST_USES);
+    const adapted = new Set([...affected, ...uses]);
+    for (const other of uses) {
+      const fixes =
+        other === source ? [] : lint(other).flatMap((each) => (each.rule === rule ? (each.fixes?.()[0] ?? []) : []));
+      for (const written of fixes.map((fix) => this.write(fix, other, undefined, adapted))) {
+        const added = written?.edits.filter((edit) => !edits.some((known) => isSameEdit(edit, known))) ?? [];
+        const sharesModel = added.length < (written?.edits.length ?? 0);
+        if (sharesModel && added.every((edit) => edits.every(({ start, end }) => end < edit.start || edit.end < start)))
+          edits.push(...added);
+      }
+    }
+    return { ...own, edits: edits.sort((a, b) => a.start - b.start) };
   }
 
   private usersOf(entry: Entry): SourceRequest[] {
@@ -69,6 +103,10 @@ export class FixOffers {
 function isSameCall(user: SourceRequest, source: SourceRequest): boolean {
   const { kind, model = source.target.model } = user.target;
   return user.span().start === source.span().start && kind !== "foreign" && model === source.target.model;
+}
+
+function isSameEdit(a: TextEdit, b: TextEdit): boolean {
+  return a.start === b.start && a.end === b.end && a.text === b.text;
 }
 
 function entriesUnder(root: Origin | undefined): Set<Entry> {

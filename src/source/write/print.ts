@@ -43,8 +43,8 @@ const UNTYPED_FIELDS = ["reasoning_content", "thinking", "partial"];
 const IDENTIFIER = /^[a-z_$][\w$]*$/i;
 
 /** `sample` is a neighbouring object. `ownLine` tells whether the new value starts a line. */
-export function styleOf(layout: Layout, sample: Span, dialect: Dialect | true, ownLine: boolean): Style {
-  const [isJson, isPython] = [dialect === "json" || dialect === true, dialect === "python"];
+export function styleOf(layout: Layout, sample: Span, dialect: Dialect, ownLine: boolean): Style {
+  const [isJson, isPython] = [dialect === "json", dialect === "python"];
   const head = layout.slice({ start: sample.start, end: Math.min(sample.end, sample.start + 400) });
   const tail = layout.slice({ start: Math.max(sample.start, sample.end - 100), end: sample.end });
   const opening = head.replace(isPython ? /(?<=[\s{,])#.*/g : /\/\*[^]*?\*\/|(?<=[\s{,])\/\/.*/g, "");

@@ -1,5 +1,6 @@
 /** Lowers the statements of Python. */
 import type { Node } from "@vscode/tree-sitter-wasm";
+import type { Span } from "../../origin";
 import {
   assignment,
   blockOf,
@@ -18,10 +19,10 @@ import { ExpressionLowering } from "./expressions";
 
 const WITHOUT_VALUES = new Set(["pass_statement", "future_import_statement", "type_alias_statement"]);
 
-export function lowerProgram(root: Node, text: string): Statement[] {
+export function lowerProgram(root: Node, text: string, skipped: Span[]): Statement[] {
   // If nothing could be recovered, the root itself is the error, and its children are loose pieces.
   if (root.isError) return [statementOf(damaged(root))];
-  const lowering = new StatementLowering(text);
+  const lowering = new StatementLowering(text, skipped);
   const { bindings } = lowering.expressions;
   const body = lowering.body(root);
   return [bindings.opening(0, text), ...body];
@@ -30,7 +31,10 @@ export function lowerProgram(root: Node, text: string): Statement[] {
 class StatementLowering {
   readonly expressions: ExpressionLowering;
 
-  constructor(text: string) {
+  constructor(
+    text: string,
+    private readonly skipped: Span[],
+  ) {
     this.expressions = new ExpressionLowering(text, (node) =>
       node.type === "block" ? this.body(node) : this.statements(node),
     );
@@ -68,13 +72,16 @@ class StatementLowering {
     const { type } = node;
     const child = (name: string) => node.childForFieldName(name);
     switch (type) {
-      case "expression_statement":
+      case "expression_statement": {
+        const skipped = this.skipped.find((each) => each.start === start);
+        if (skipped) return [statementOf({ ...skipped, kind: "damaged" })];
         return partsOf(node).flatMap((part, _, parts) => {
           if (part.isError) return [];
           const value = expressions.expression(part, node);
           if (parts.length === 1 && (value.kind === "call" || value.kind === "assign")) value.statement = span;
           return { start, end, kind: "expression", value };
         });
+      }
       case "function_definition":
       case "class_definition":
       case "decorated_definition": {
