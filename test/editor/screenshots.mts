@@ -1,10 +1,16 @@
-/** Takes the README's screenshots into media/, and more of them, in every theme, into out/screenshots/ to look at. */
+/**
+ * Takes the README's screenshots into media/, and more of them, in every theme, into out/screenshots/ to look at.
+ * It also records the themes' colours for the tests of the page.
+ */
+import fs from "node:fs";
 import path from "node:path";
 import { ROOT } from "../../scripts/editors/choose.mjs";
-import { eventually } from "../support/eventually.ts";
+import { THEMES, THEMES_FILE } from "../panel/page.mjs";
 import { openWorkbench } from "./workbench.mjs";
 
 const IN_README = ["squiggle", "quick-fix", "stopped"];
+const STYLES = fs.readFileSync(path.join(ROOT, "dist", "panel", "main.css"), "utf8");
+const USED_VARIABLES = [...new Set(["--vscode-editor-background", ...STYLES.match(/--vscode-[\w-]+/g)])].sort();
 
 const settings = {
   "workbench.colorTheme": "Dark Modern",
@@ -19,7 +25,7 @@ const settings = {
   // Nothing listens here, and nothing is sent: every run below is simulated.
   "kimiLens.baseUrl": "http://127.0.0.1:9/v1",
 };
-const bench = await openWorkbench({ settings, viewport: { width: 1200, height: 760 }, scale: 1.5 });
+const bench = await openWorkbench({ settings, viewport: { width: 1200, height: 760 } });
 const { page, panel } = bench;
 
 function shoot(name, clip?) {
@@ -51,32 +57,36 @@ try {
   await shoot("fixed");
 
   await bench.open("parallel.sse");
-  await page.locator(".mtk1 ~ [class^=mtk]:not(.mtk1)").first().waitFor();
+  await bench.command("Kimi Lens: Inspect stream capture");
+  await panel.locator(".forensics").first().waitFor();
   await shoot("capture");
 
-  await simulate("broken.kimi.json");
-  await panel.getByRole("alert").waitFor();
-  await shoot("held");
-
-  // The calls stream for only a moment, which can be missed.
-  await eventually(async () => {
-    await simulate("parallel.kimi.json");
-    await panel.locator(".streaming .call").first().waitFor({ timeout: 5000 });
-  }, 90);
-  await shoot("streaming");
+  await simulate("parallel.kimi.json");
   await panel.locator(".question").waitFor();
   await shoot("asking");
 
   await simulate("loop.kimi.json");
-  await panel.locator(".reminder").waitFor();
-  await shoot("reminded");
   await panel.getByRole("alert").waitFor();
   await shoot("stopped");
-  for (const theme of ["Light Modern", "Default High Contrast", "Default High Contrast Light"]) {
+  await bench.command("Kimi Lens: Open a past session");
+  await page.locator(".quick-input-list .monaco-list-row", { hasText: "loop.kimi.json" }).waitFor();
+  await shoot("past-sessions");
+  await page.keyboard.press("Escape");
+
+  const themes = {};
+  for (const theme of THEMES) {
     await bench.theme(theme);
     await panel.locator(`body[data-vscode-theme-id="${theme}"]`).waitFor();
     await shoot(theme.toLowerCase().replaceAll(" ", "-"));
+    themes[theme] = await panel.locator("html").evaluate(
+      ({ style }, names) => ({
+        bodyClass: document.body.className,
+        variables: Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]).filter(([, value]) => value)),
+      }),
+      USED_VARIABLES,
+    );
   }
+  fs.writeFileSync(THEMES_FILE, `${JSON.stringify(themes, null, 2)}\n`);
   await bench.theme("Light Modern");
   await page.setViewportSize({ width: 600, height: 760 });
   await page.waitForTimeout(1000);

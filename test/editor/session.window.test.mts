@@ -81,11 +81,9 @@ describe("sessions in a window", () => {
       .getByRole("button", { name: /^Trust/ })
       .first()
       .click();
-    await page.locator("#status\\.workspaceTrust").waitFor({ state: "hidden" });
-    // The trust editor can be modal, and then covers the command centre.
-    await page.keyboard.press("F1");
-    await page.locator(".quick-input-box input").fill(">View: Close Editor");
-    await bench.pick("View: Close Editor");
+    await page.getByText("You trust this folder").waitFor();
+    // Newer editors open it as a modal, and older ones as a tab.
+    await page.locator('.monaco-modal-editor-block, .tab.active:has-text("Workspace Trust")').locator(".codicon-close").first().click();
     await shows(".consent", /Allow for this session/);
     assert.deepEqual(await violationsIn(panel.locator("html")), []);
     assert.equal(orders(), 0);

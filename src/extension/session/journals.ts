@@ -1,13 +1,17 @@
 /** The journals in the extension's storage, and the lists from which the user picks them. */
+import fs from "node:fs";
 import path from "node:path";
+import { text as readText } from "node:stream/consumers";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import * as files from "../../session/journal-files";
+import { parseHeader } from "../../session/journal-format";
 import type { Outcome } from "../../timeline/events";
 import { withoutLinks } from "../plain-text";
 
-type Summary = ReturnType<typeof files.listJournals>[number];
 type Item = vscode.QuickPickItem & { path?: string };
+
+const LONGEST_HEADER_BYTES = 1024;
 
 export function newJournalPath(context: vscode.ExtensionContext): string {
   return files.newJournalPath(folderOf(context));
@@ -55,6 +59,12 @@ export async function pickJournalsToDelete(context: vscode.ExtensionContext): Pr
   return choice === remove ? picked.map((item) => item.path) : [];
 }
 
+/** Whether it is of a watched agent. Throws if it is no journal. */
+export async function isRecording(journal: string): Promise<boolean> {
+  const [header = ""] = (await readText(fs.createReadStream(journal, { end: LONGEST_HEADER_BYTES }))).split("\n");
+  return parseHeader(header).kind === "watch";
+}
+
 /** Each workspace has its own, so that a session is offered only where its folder was trusted. */
 function folderOf({ storageUri, globalStorageUri }: vscode.ExtensionContext): string {
   return path.join((storageUri ?? globalStorageUri).fsPath, "sessions");
@@ -72,7 +82,7 @@ function itemsIn(context: vscode.ExtensionContext): (Item & { path: string })[] 
   }));
 }
 
-function describe({ kind, model, simulated, rounds, outcome, inUse }: Summary): string {
+function describe({ kind, model, simulated, rounds, outcome, inUse }: files.JournalSummary): string {
   const outcomes: Record<Outcome, string> = {
     completed: t("completed"),
     stopped: t("stopped"),

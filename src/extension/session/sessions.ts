@@ -14,7 +14,7 @@ import { PanelHost } from "../panel-host";
 import { type PickedRequest, pickRequest } from "../pick-request";
 import { showError } from "../plain-text";
 import { Connections } from "./connections";
-import { pickJournal, pickJournalsToDelete } from "./journals";
+import { isRecording, pickJournal, pickJournalsToDelete } from "./journals";
 import { type PanelOwner, type SessionHost, SessionPanel } from "./session-panel";
 import { sourceOf } from "./source-file";
 
@@ -66,7 +66,8 @@ export class Sessions implements PanelOwner {
     const showing = this.panelShowing(journal);
     if (showing) return showing.host.reveal();
     try {
-      this.fill(this.newHost(), (panel) => panel.open(journal));
+      if (await isRecording(journal)) (await import("../watch/recording")).showWatchJournal(this.context, journal);
+      else this.fill(this.newHost(), (panel) => panel.open(journal));
     } catch (error) {
       throw new Error(`${path.basename(journal)}: ${messageOf(error)}`, { cause: error });
     }
