@@ -180,6 +180,11 @@ describe("the panel's page", () => {
     assert.ok((await distanceToEnd()) > 300);
   });
 
+  it("says so when a journal holds what cannot be drawn", async () => {
+    await show([started(), polled("queued"), { type: "user", content: null }]);
+    await eventually(async () => assert.match(await text("main"), /cannot be shown\s+Its journal may be damaged/));
+  });
+
   it("speaks the editor's language", async () => {
     await show([started(), replied({ content: "好" }), ended("completed")], {
       translations: { "Round {0}": "第 {0} 轮", Completed: "已完成" },

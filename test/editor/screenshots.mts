@@ -81,7 +81,9 @@ try {
     themes[theme] = await panel.locator("html").evaluate(
       ({ style }, names) => ({
         bodyClass: document.body.className,
-        variables: Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]).filter(([, value]) => value)),
+        variables: Object.fromEntries(
+          names.map((name) => [name, style.getPropertyValue(name)]).filter(([, value]) => value),
+        ),
       }),
       USED_VARIABLES,
     );

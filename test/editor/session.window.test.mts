@@ -83,7 +83,11 @@ describe("sessions in a window", () => {
       .click();
     await page.getByText("You trust this folder").waitFor();
     // Newer editors open it as a modal, and older ones as a tab.
-    await page.locator('.monaco-modal-editor-block, .tab.active:has-text("Workspace Trust")').locator(".codicon-close").first().click();
+    await page
+      .locator('.monaco-modal-editor-block, .tab.active:has-text("Workspace Trust")')
+      .locator(".codicon-close")
+      .first()
+      .click();
     await shows(".consent", /Allow for this session/);
     assert.deepEqual(await violationsIn(panel.locator("html")), []);
     assert.equal(orders(), 0);

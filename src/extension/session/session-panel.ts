@@ -70,8 +70,9 @@ export class SessionPanel {
 
   /** A session that has written begins again in its own journal, which remembers the writes. */
   restart(request: ChatRequest, origin: Origin, connection: Connection): void {
-    const { writes, endpoint } = this.timeline;
-    if (this.shown && writes.length > 0 && endpoint.simulated === connection.simulated)
+    const { writes, endpoint, source } = this.timeline;
+    const isSameRun = endpoint.simulated === connection.simulated && source?.uri === origin.source?.uri;
+    if (this.shown && writes.length > 0 && isSameRun)
       this.goOn(this.shown.journaled, connection, (session) => session.restart(request));
     else this.start(request, origin, connection);
   }
@@ -108,7 +109,7 @@ export class SessionPanel {
     this.host.title = endpoint.simulated ? t("Simulated: {0}", title) : t("Kimi: {0}", title);
     this.host.show({
       restore: journaled.path,
-      snapshot: () => [this.circumstances(), ...journaled.events, ...(journaled.session ? [] : [this.holdSwitch()])],
+      snapshot: () => [this.circumstances(), ...journaled.events, this.holdSwitch()],
       receive: (action) => this.receive(action, journaled, approvals),
       dispose: () => this.owner.onClosed(this),
     });
@@ -124,7 +125,7 @@ export class SessionPanel {
     };
   }
 
-  /** A session that is only looked at shows the switch as it will be when it goes on. */
+  /** A session at rest shows the switch as it will be when it goes on. */
   private holdSwitch(): SessionMessage {
     return { type: "hold-writes", on: this.holdsWrites, at: this.timeline.lastEventAt };
   }
@@ -156,7 +157,7 @@ export class SessionPanel {
   /** Switching it off runs no write that is being asked about: that takes its own answer. */
   private async holdWrites(on: boolean, session: Session | undefined): Promise<void> {
     this.holdsWrites = on;
-    if (session) session.holdWrites(on);
+    if (session?.isRunning) session.holdWrites(on);
     else this.host.post(this.holdSwitch());
     await this.owner.context.workspaceState.update(HOLD_WRITES, on);
   }

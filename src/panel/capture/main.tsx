@@ -1,6 +1,7 @@
 /** A saved stream: what it amounts to, what is wrong with it, and the forensics of each call. */
 import { t } from "@vscode/l10n";
 import { render } from "preact";
+import { useState } from "preact/hooks";
 import { spendingOf } from "../../api/usage";
 import type { CaptureAction, CaptureMessage, InspectedCapture } from "../../timeline/actions";
 import { Button, Empty, Icon, Note } from "../controls";
@@ -11,6 +12,7 @@ import { Reasoning } from "../reasoning";
 import { ClippedText } from "../text";
 
 const MOST_PROBLEMS = 50;
+const CALLS_AT_A_TIME = 20;
 
 export function mountCapture(root: HTMLElement): void {
   listen<CaptureMessage>((messages) => {
@@ -32,6 +34,7 @@ export function mountCapture(root: HTMLElement): void {
 function Capture({ name, reply, fragments, problems }: InspectedCapture) {
   const { message, finishReason, usage, complete } = reply;
   const calls = streamedCalls(fragments);
+  const [shown, setShown] = useState(CALLS_AT_A_TIME);
   const tokens = usage && spendingOf(usage, { model: "", messages: [] });
   const reveal = (line: number) => post({ type: "reveal", line } satisfies CaptureAction);
   return (
@@ -63,7 +66,7 @@ function Capture({ name, reply, fragments, problems }: InspectedCapture) {
           )}
           <Reasoning text={message.reasoning_content ?? message.reasoning ?? ""} />
           {message.content !== "" && <ClippedText text={message.content} class="content" />}
-          {calls.map((call) => (
+          {calls.slice(0, shown).map((call) => (
             <div class="call">
               <div class="call-head">
                 <Icon name="tools" />
@@ -73,6 +76,11 @@ function Capture({ name, reply, fragments, problems }: InspectedCapture) {
               <Forensics call={call} all={calls} end={endOf(reply.problems, finishReason)} />
             </div>
           ))}
+          {calls.length > shown && (
+            <Button look="link" onClick={() => setShown(shown + CALLS_AT_A_TIME)}>
+              {t("Show more calls ({0} left)", calls.length - shown)}
+            </Button>
+          )}
           {calls.length === 0 && <p class="muted">{t("The reply has no tool calls.")}</p>}
         </div>
       </main>
