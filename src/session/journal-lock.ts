@@ -64,7 +64,9 @@ function realPath(file: string): string {
 
 function isAlive(pid: number): boolean {
   try {
-    return pid > 0 && process.kill(pid, 0);
+    // A container often has nothing that collects a killed process, which then keeps its id.
+    const isZombie = () => process.platform === "linux" && /^State:\s+Z/m.test(fs.readFileSync(`/proc/${pid}/status`, "utf8"));
+    return pid > 0 && process.kill(pid, 0) && !(fs.existsSync(`/proc/${pid}`) && isZombie());
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }

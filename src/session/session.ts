@@ -63,7 +63,8 @@ export class Session {
     // A list of journals reads only the start of this line, so the short fields come first.
     const head = { id: randomUUID(), title, model: request.model, endpoint: this.endpoint };
     const rest = { folder, source, guard, rules, models: own?.length ? own : undefined };
-    return this.drive([{ type: "started", ...head, ...rest, request: stringifyExact(request) }]);
+    const started: EventBody = { type: "started", ...head, ...rest, request: stringifyExact(request) };
+    return this.drive(this.timeline.holdWrites ? [started, { type: "hold-writes", on: true }] : [started]);
   }
 
   /** After a stop by the guard, its count or its budget starts afresh. */
@@ -110,7 +111,9 @@ export class Session {
 
   /** Makes every write ask first. It takes effect at once, also while the session runs. */
   holdWrites(on: boolean): void {
-    if (on !== this.timeline.holdWrites) this.emit({ type: "hold-writes", on });
+    // A journal begins with the start, so until then the switch is only noted.
+    if (this.timeline.id === "") this.timeline = { ...this.timeline, holdWrites: on };
+    else if (on !== this.timeline.holdWrites) this.emit({ type: "hold-writes", on });
   }
 
   stop(): void {

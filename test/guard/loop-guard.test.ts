@@ -18,6 +18,12 @@ function actions(rounds, options?) {
 }
 
 describe("LoopGuard", () => {
+  it("keeps the default of an option that is undefined, and takes a reply without calls for no repeat", () => {
+    const guard = new LoopGuard({ stopAt: undefined });
+    const actions = Array.from({ length: 9 }, () => guard.observe([]).action);
+    assert.deepEqual([guard.options.stopAt, [...new Set(actions)]], [9, ["continue"]]);
+  });
+
   it("reminds at 3, 5 and 8, and stops at 9", () => assert.equal(actions("AAAAAAAAA"), "..!.!..!X"));
   it("starts again at any new call", () => assert.equal(actions("AABAACAA"), "........"));
   it("takes its own ladder", () => assert.equal(actions("AAAA", { remindAt: [2], stopAt: 4 }), ".!.X"));

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Session } from "../../src/session/session";
 import { launchId, launchesOf } from "../../src/timeline/events";
 import { lastRound } from "../../src/timeline/state";
 import { eventually } from "../support/eventually";
@@ -199,6 +200,16 @@ describe("a write", () => {
         ["order 1", 1, 1],
       );
     }
+  });
+
+  it("is held by a switch that was thrown before the start", async () => {
+    h.api.script(calls(order("a")));
+    const types = [];
+    const connection = { baseUrl: h.api.baseUrl, simulated: false };
+    const session = new Session({ connection, approves: () => true, onEvent: ({ type }) => types.push(type) });
+    session.holdWrites(true);
+    const { questions } = await session.start(ordering(), { title: "", folder: h.scratch.folder });
+    assert.deepEqual([types[0], questions[0].needs, h.lines("orders")], ["started", "held", []]);
   });
 
   it("that could not start is not counted", async () => {
