@@ -146,7 +146,9 @@ function keyAdvice(baseUrl: string): string {
   const otherRegion = { [INTERNATIONAL_BASE_URL]: CHINA_BASE_URL, [CHINA_BASE_URL]: INTERNATIONAL_BASE_URL }[baseUrl];
   return otherRegion
     ? t("Enter the key again. If it comes from the other region's console, use {0}.", otherRegion)
-    : t("Enter a key that was issued for this endpoint. The regions api.moonshot.ai and api.moonshot.cn, and Kimi Code, each take only their own keys.");
+    : t(
+        "Enter a key that was issued for this endpoint. The regions api.moonshot.ai and api.moonshot.cn, and Kimi Code, each take only their own keys.",
+      );
 }
 
 function explainRefused(status: number, type: string, message: string): Explanation {

@@ -5,13 +5,13 @@ import { type JsonObject, parseExact } from "../api/json";
 import type { ChatRequest } from "../api/wire";
 import { readRequest } from "../session/lens";
 import { analyze, certainFault } from "../source/analysis";
-
 import { guessLanguage, isKimiFile, languageOfFile } from "../source/languages";
 import { runnableRequests, toRunnable } from "../source/runnable";
 import type { Origin } from "../timeline/events";
 import { Configs } from "../workspace/config";
 import { decode } from "../workspace/files";
 import type { Grammars } from "../workspace/grammars";
+import { optionsFor } from "../workspace/imports";
 import { lineAndColumn } from "./report";
 import { readInput } from "./terminal";
 
@@ -22,9 +22,9 @@ export async function loadRequest(
 ): Promise<{ request: ChatRequest } & Pick<Origin, "rules" | "models">> {
   const { config } = new Configs().forFile(path.resolve(file));
   const { text } = decode(await readInput(file));
-  const parser = await grammars.parserFor(languageOfFile(file) ?? guessLanguage(text));
+  const reader = await optionsFor(grammars, languageOfFile(file) ?? guessLanguage(text), path.resolve(file));
   // Whoever runs a request means it for Kimi, whatever the server calls the model.
-  const analysis = analyze(text, { parser, config, kimiFile: isKimiFile(file), forced: true, exact: true });
+  const analysis = analyze(text, { ...reader, config, kimiFile: isKimiFile(file), forced: true, exact: true });
   const at = (offset: number) => lineAndColumn(TextDocument.create(file, "", 0, text), offset);
   const fault = certainFault(analysis);
   if (fault) throw new Error(t("It is not valid JSON at {0}: {1}.", at(fault.offset), fault.message));

@@ -56,7 +56,7 @@ export function transcriptPrinter(write: (text: string) => void): (event: Sessio
         }
         for (const call of round?.calls ?? [])
           line(`→ ${paint("bold", call.name)} ${inert(excerpt(call.arguments, 300))}`);
-        for (const note of round?.notes ?? []) line(paint("yellow", `! ${note}`));
+        for (const { message } of event.problems) line(paint("yellow", `! ${message}`));
         return line(paint("dim", round?.spending ? describeSpending(round.spending) : t("No usage was reported.")));
       case "attempt-failed":
         if (event.retryInMs !== undefined)

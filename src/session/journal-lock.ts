@@ -65,7 +65,8 @@ function realPath(file: string): string {
 function isAlive(pid: number): boolean {
   try {
     // A container often has nothing that collects a killed process, which then keeps its id.
-    const isZombie = () => process.platform === "linux" && /^State:\s+Z/m.test(fs.readFileSync(`/proc/${pid}/status`, "utf8"));
+    const isZombie = () =>
+      process.platform === "linux" && /^State:\s+Z/m.test(fs.readFileSync(`/proc/${pid}/status`, "utf8"));
     return pid > 0 && process.kill(pid, 0) && !(fs.existsSync(`/proc/${pid}`) && isZombie());
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";

@@ -115,7 +115,6 @@ export function reduce(before: Timeline, event: SessionEvent): Timeline {
       const retry = retryInMs === undefined ? undefined : { failure, at: event.at + retryInMs };
       return withRound({ ...withUsage(state, event.usage), retry }, ({ attempts, requestId }) => ({
         attempts: [...attempts, { failure, requestId }],
-        failedAttempts: attempts.length + 1,
       }));
     }
     case "output":
@@ -164,7 +163,7 @@ function newRound({ request, rounds, entries }: Timeline): Round {
   const isFirstReply = rounds === 0 && entries.every(({ kind }) => kind === "round");
   const prefilled = isFirstReply ? prefillOf(request.messages)?.content : undefined;
   const prefix = typeof prefilled === "string" ? prefilled : "";
-  const untried = { problems: [], notes: [], attempts: [], failedAttempts: 0 };
+  const untried = { problems: [], attempts: [] };
   return { kind: "round", number: rounds + 1, prefix, ...untried, ...NOTHING_RECEIVED };
 }
 
@@ -202,7 +201,6 @@ function afterReply(state: Timeline, { message, finishReason, usage, problems }:
       calls: (message.tool_calls ?? []).map((call, index) => ({ ...streamed[index], id: call.id, ...call.function })),
       contextTokens: usage ? totalTokens(spendingOf(usage, state.request)) : undefined,
       problems,
-      notes: problems.map((problem) => problem.message),
     };
   });
 }

@@ -56,12 +56,8 @@ export interface Round {
   requestId?: string;
   /** Oddities of a reply that was usable all the same. */
   problems: readonly StreamProblem[];
-  /** The messages of `problems`. */
-  notes: readonly string[];
   /** The attempts that gave no usable reply, oldest first. */
   attempts: readonly FailedAttempt[];
-  /** The length of `attempts`. */
-  failedAttempts: number;
   selfRepeat?: SelfRepeat;
   /** Present if the answer was checked against a `json_schema`. Without a `problem`, it fits. */
   output?: { problem?: string };

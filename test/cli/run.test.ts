@@ -59,6 +59,19 @@ describe("kimi-lens run", () => {
     if (process.platform !== "win32") assert.equal(fs.statSync(scratch.path("j.jsonl")).mode & 0o777, 0o600);
   });
 
+  it("runs a request in Python whose model is imported, at the price in the config", async () => {
+    api.script(answers("Hi"));
+    const usd = { input: 1, cached: 1, output: 10 };
+    scratch.write("kimi-lens.config.json", { models: { "kimi-k3": { usd } } });
+    scratch.write("settings.py", `MODEL = "kimi-k3"`);
+    scratch.write(
+      "a.py",
+      `from settings import MODEL\nclient.chat.completions.create(model=MODEL, messages=[{"role": "user", "content": "Hi"}])\n`,
+    );
+    const { json, stderr } = await run("a.py");
+    assert.deepEqual([json?.usage.cost_usd, api.requests[0]?.body.messages], [0.002, [user("Hi")]], stderr);
+  });
+
   it("is not held by a rule that the file ignores", async () => {
     api.script(answers("Hi"));
     scratch.write(

@@ -274,7 +274,7 @@ describe("a session", () => {
       assert.deepEqual(
         [
           session.timeline.entries.length,
-          lastRound(session.timeline).failedAttempts,
+          lastRound(session.timeline).attempts.length,
           lastRound(session.timeline).calls,
         ],
         [1, 2, []],
