@@ -15,8 +15,11 @@ export function lensesOf({ analysis, capture, map }: Checked, { uri }: TextDocum
     command: { title, command, arguments: [uri, ...args] },
   });
   if (capture) return [lens({ line: 0, character: 0 }, `$(inspect)\u00a0${t("Inspect stream")}`, COMMANDS.inspect)];
+  if (!analysis) return [];
+  // Placing a request costs a parse in JSON, and a batch file holds thousands.
+  const requests = analysis.options.parser ? analysis.requests : analysis.requests.slice(0, MOST_RUNNABLE);
   const lines = new Set<number>();
-  return (analysis ? runnableRequests(analysis) : []).slice(0, MOST_RUNNABLE).flatMap((source) => {
+  return runnableRequests({ ...analysis, requests }).slice(0, MOST_RUNNABLE).flatMap((source) => {
     const location = map.location(source.span());
     const { start } = location.range;
     if (location.uri !== uri || lines.has(start.line)) return [];
