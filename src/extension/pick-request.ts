@@ -53,7 +53,7 @@ export async function pickRequest(
   if (!request || model === undefined) return undefined;
   const source = await vscode.workspace.openTextDocument(vscode.Uri.parse(request.uri));
   const written = Object.assign({ model }, parseExact(request.body) as JsonObject, { model });
-  const body = request.unknowns.length > 0 ? await withUnknownsFilled(written, request, source) : written;
+  const body = await withUnknownsFilled(written, request, source);
   const { rules, modelTable } = found;
   return body && { body, document: source, at: toRange(request.range).start, rules, modelTable };
 }

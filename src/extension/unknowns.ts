@@ -16,6 +16,9 @@ const BLANK = /(?<=")TODO: (?:[^"\\\n]|\\.)*(?=")/;
 /** By document and expression, so that running again takes one Enter. They are kept in memory only. */
 const lastAnswers = new WeakMap<vscode.TextDocument, Map<string, string>>();
 
+/** What the user was last told is left out of a document's request. */
+const lastOmitted = new WeakMap<vscode.TextDocument, string>();
+
 /** The whole request. Undefined if the user cancels, or has a draft to fill in first. */
 export async function withUnknownsFilled(
   body: JsonObject,
@@ -24,9 +27,8 @@ export async function withUnknownsFilled(
 ): Promise<JsonObject | undefined> {
   const messages = Array.isArray(body.messages) ? body.messages.filter(isJsonObject) : [];
   const holders = (expression: string) => messages.filter(({ content }) => content === blankFor(expression));
-  const written = stringifyExact(body);
   const isOnlyContent = (expression: string) =>
-    written.split(JSON.stringify(blankFor(expression))).length - 1 === holders(expression).length;
+    stringifyExact(body).split(JSON.stringify(blankFor(expression))).length - 1 === holders(expression).length;
   const { unknowns } = request;
   if (unknowns.length > MOST_QUESTIONS || !unknowns.every(isOnlyContent)) return openDraft(body, request, source);
 
@@ -40,6 +42,9 @@ export async function withUnknownsFilled(
     answers.set(expression, answer);
     for (const message of waiting) message.content = answer;
   }
+  const omitted = omittedFrom(request);
+  if (omitted && omitted !== lastOmitted.get(source)) void vscode.window.showInformationMessage(withoutLinks(omitted));
+  lastOmitted.set(source, omitted);
   return body;
 }
 
@@ -49,6 +54,10 @@ export async function refuseUnfilledDraft(document: vscode.TextDocument): Promis
   if (!blank) return;
   select(await vscode.window.showTextDocument(document), blank);
   throw new Error(t("Line {0} still has a TODO. Fill it in or delete it, then run again.", blank.start.line + 1));
+}
+
+function omittedFrom({ omitted }: Runnable): string {
+  return omitted.length > 0 ? t("This run leaves out: {0}.", omitted.join("; ")) : "";
 }
 
 function blankFor(expression: string): string {
@@ -85,14 +94,17 @@ function ask(
   }).finally(() => box.dispose());
 }
 
-async function openDraft(body: JsonObject, { unknowns }: Runnable, { uri }: vscode.TextDocument): Promise<undefined> {
+async function openDraft(body: JsonObject, request: Runnable, { uri }: vscode.TextDocument): Promise<undefined> {
   const { dir, name } = path.parse(uri.fsPath);
   const intro = [
     t("These values are only known when your program runs:"),
-    ...unknowns.map((expression) => `  ${expression}`),
+    ...request.unknowns.map((expression) => `  ${expression}`),
+    omittedFrom(request),
     t('Replace each TODO below, then choose "Run Kimi session".'),
   ];
-  const text = [DRAFT_MARK, ...intro.map((line) => `// ${line}`), stringifyExact(body, 2), ""].join("\n");
+  const text = [DRAFT_MARK, ...intro.filter(Boolean).map((line) => `// ${line}`), stringifyExact(body, 2), ""].join(
+    "\n",
+  );
   const editor = await openRequest(text, { name, folder: path.isAbsolute(dir) ? dir : undefined });
   const blank = firstBlank(editor.document);
   if (blank) select(editor, blank);

@@ -100,3 +100,7 @@ export function fileOf(uri: string): string | undefined {
     return undefined;
   }
 }
+
+export function isInside(folder: string, file: string): boolean {
+  return file.startsWith(path.join(folder, path.sep));
+}

@@ -19,16 +19,18 @@ export function lensesOf({ analysis, capture, map }: Checked, { uri }: TextDocum
   // Placing a request costs a parse in JSON, and a batch file holds thousands.
   const requests = analysis.options.parser ? analysis.requests : analysis.requests.slice(0, MOST_RUNNABLE);
   const lines = new Set<number>();
-  return runnableRequests({ ...analysis, requests }).slice(0, MOST_RUNNABLE).flatMap((source) => {
-    const location = map.location(source.span());
-    const { start } = location.range;
-    if (location.uri !== uri || lines.has(start.line)) return [];
-    lines.add(start.line);
-    return [
-      lens(start, `$(play)\u00a0${t("Run Kimi session")}`, COMMANDS.run, start),
-      lens(start, t("Simulate"), COMMANDS.simulate, start),
-    ];
-  });
+  return runnableRequests({ ...analysis, requests })
+    .slice(0, MOST_RUNNABLE)
+    .flatMap((source) => {
+      const location = map.location(source.span());
+      const { start } = location.range;
+      if (location.uri !== uri || lines.has(start.line)) return [];
+      lines.add(start.line);
+      return [
+        lens(start, `$(play)\u00a0${t("Run Kimi session")}`, COMMANDS.run, start),
+        lens(start, t("Simulate"), COMMANDS.simulate, start),
+      ];
+    });
 }
 
 export function requestsAt(

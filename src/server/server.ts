@@ -21,7 +21,7 @@ import { completionsAt } from "./assist/completion";
 import { definitionAt, hoverAt } from "./assist/hover";
 import { type Checked, Checker } from "./checker";
 import { Diagnostics, summaryOf } from "./diagnostics";
-import { OpenDocuments, fileOf, savedFileOf } from "./open-documents";
+import { OpenDocuments, fileOf, isInside, savedFileOf } from "./open-documents";
 import {
   CHECK_AS_KIMI,
   CHECK_WORKSPACE,
@@ -133,6 +133,7 @@ export function serve(distFolder: string): void {
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
       for (const { uri } of removed) folders.delete(uri);
       for (const { uri } of added) folders.add(uri);
+      workspace.keepOnly((file) => folderPaths().some((folder) => isInside(folder, file))).catch(logFault);
     });
   });
 

@@ -46,7 +46,7 @@ export class WorkspaceCheck {
 
     // One folder of a workspace may lie inside another.
     const files = new Set(folders.flatMap((folder) => filesIn(folder, (inner, error) => fail(inner, causeOf(error)))));
-    for (const file of this.followed.keys()) if (!files.has(file)) await this.drop(file);
+    await this.keepOnly((file) => files.has(file));
     for (const file of files) {
       if (await isCancelled({ done: result.files, total: files.size })) return result;
       result.files++;
@@ -69,6 +69,10 @@ export class WorkspaceCheck {
       if (this.open.uriOf(file) !== undefined || !(matches(file) || imports.some(matches))) continue;
       this.queue.add(file, async () => void (await this.update(file).catch(() => this.drop(file))));
     }
+  }
+
+  async keepOnly(isKept: (file: string) => boolean): Promise<void> {
+    for (const file of this.followed.keys()) if (!isKept(file)) await this.drop(file);
   }
 
   /** An open notebook shows its findings in its cells, so those on its file would be there twice. */

@@ -99,7 +99,7 @@ describe("editor help in a window", () => {
   it("underlines a notebook cell, and runs the request of another", async () => {
     const cells = [
       '%pip install openai\nmessages = [{"role": "user", "content": input("Ask: ")}]',
-      'client.chat.completions.create(model="kimi-k3", messages=messages)',
+      'client.chat.completions.create(model="kimi-k3", messages=messages, timeout=9)',
       'client.chat.completions.create(model="kimi-k3", temperature=0.2, messages=[{"role": "user", "content": "Hi"}])',
     ].map((source) => ({ cell_type: "code", metadata: {}, outputs: [], execution_count: null, source }));
     bench.write("agent.ipynb", JSON.stringify({ cells, metadata: { language_info: { name: "python" } }, nbformat: 4 }));
@@ -109,6 +109,7 @@ describe("editor help in a window", () => {
     await shows(page.locator(".quick-input-message"), /input\("Ask: "\)/);
     await bench.answer("Is it cold in Oslo?");
     await shows(bench.panel.locator("body"), /Is it cold in Oslo\?/);
+    await shows(toasts(), /leaves out: timeout/);
   });
 
   it("inserts a tool loop from a snippet", async () => {

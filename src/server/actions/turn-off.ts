@@ -10,7 +10,7 @@ import { isRecord } from "../../api/json";
 import { CONFIG_FILE } from "../../source/config";
 import { readJsonTree } from "../../source/json/tree";
 import { decode } from "../../workspace/files";
-import type { OpenDocuments } from "../open-documents";
+import { type OpenDocuments, isInside } from "../open-documents";
 import { COMMANDS } from "../protocol";
 import { rangeIn } from "../text-map";
 
@@ -31,9 +31,7 @@ export function configPlaceFor(
     const uri = open.uriOf(existing) ?? pathToFileURL(existing).href;
     return { uri, text: open.document(uri)?.getText() ?? decode(fs.readFileSync(existing)).text };
   }
-  const [folder] = folders
-    .filter((each) => file.startsWith(path.join(each, path.sep)))
-    .sort((a, b) => b.length - a.length);
+  const [folder] = folders.filter((each) => isInside(each, file)).sort((a, b) => b.length - a.length);
   return folder === undefined ? undefined : { uri: pathToFileURL(path.join(folder, CONFIG_FILE)).href };
 }
 
