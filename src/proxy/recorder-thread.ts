@@ -117,7 +117,7 @@ export class RecorderThread implements Observer {
     const opens = type === "request" || type === "other";
     if (!this.worker || (!opens && !this.recorded.has(id))) return;
     const chunks = type === "request" ? observation.body : type === "data" ? observation.chunks : [];
-    const bytes = chunks.reduce((sum, chunk) => sum + chunk.length, OVERHEAD_BYTES);
+    const bytes = lengthOf(chunks) + OVERHEAD_BYTES;
 
     if (type !== "end" && this.unreadBytes + bytes > MOST_UNREAD_BYTES) {
       const detail = t("The recorder has fallen behind, so some traffic passes unrecorded.");
@@ -137,15 +137,19 @@ export class RecorderThread implements Observer {
   private flush(awaited?: number): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (this.batch.length > 0)
-      this.send({ type: "observations", observations: this.batch, bytes: this.batchBytes, awaited });
+    const transferred: ArrayBuffer[] = [];
+    const observations = this.batch.map((each) => {
+      if (each.type === "request") return { ...each, body: packed(each.body, transferred) };
+      return each.type === "data" ? { ...each, chunks: packed(each.chunks, transferred) } : each;
+    });
+    if (observations.length > 0) this.send({ type: "observations", observations, bytes: this.batchBytes, awaited }, transferred);
     for (const { id } of this.batch) if (this.recorded.has(id)) this.recorded.set(id, undefined);
     this.batch = [];
     this.batchBytes = 0;
   }
 
-  private send(message: ToRecorder): void {
-    this.worker?.postMessage(message);
+  private send(message: ToRecorder, transferred?: ArrayBuffer[]): void {
+    this.worker?.postMessage(message, transferred);
   }
 
   private receive(message: Exclude<FromRecorder, { type: "ready" | "failed" }>): void {
@@ -159,4 +163,20 @@ export class RecorderThread implements Observer {
   private noteFault(reason: string): void {
     this.listener.onEvent({ type: "aside", aside: { kind: "fault", reason }, at: Date.now() });
   }
+}
+
+/** One copy that is handed over, where posting the chunks would make two. They may still be on their way to a socket. */
+function packed(chunks: readonly Uint8Array[], transferred: ArrayBuffer[]): Uint8Array[] {
+  const whole = Buffer.allocUnsafeSlow(lengthOf(chunks));
+  let offset = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, offset);
+    offset += chunk.length;
+  }
+  transferred.push(whole.buffer);
+  return [whole];
+}
+
+function lengthOf(chunks: readonly Uint8Array[]): number {
+  return chunks.reduce((sum, chunk) => sum + chunk.length, 0);
 }

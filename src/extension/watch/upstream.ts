@@ -48,8 +48,13 @@ export async function confirmUpstream(linter: Linter, ports: Record<string, numb
   return { upstream, client: picked?.client ?? clients.find(({ url }) => url === undefined) };
 }
 
-export function placeOf({ document, edit, range }: Client): string {
-  return `${path.posix.basename(document.uri.path)}:${(edit?.range ?? range).start.line + 1}`;
+export function placeOf(client: Client): string {
+  const name = path.posix.basename(client.document.uri.path);
+  return isInNotebook(client) ? name : `${name}:${(client.edit ?? client).range.start.line + 1}`;
+}
+
+export function isInNotebook({ document }: Client): boolean {
+  return document.uri.scheme === "vscode-notebook-cell";
 }
 
 /** The client's URL at another server. Its path stays, since the code may or may not add /chat/completions to it. */

@@ -76,7 +76,7 @@ export class Watcher implements vscode.Disposable {
     const ports = workspaceState.get<Record<string, number>>(PORTS, {});
     const choice = await confirmUpstream(this.linter, ports);
     if (!choice) return;
-    const { upstream, client } = choice;
+    const { upstream } = choice;
     const options = this.optionsFor(choice);
     const listener: WatchListener = {
       onEvent: (event) => started?.panel?.post(event),
@@ -96,7 +96,8 @@ export class Watcher implements vscode.Disposable {
     };
     this.setRunning(started);
     this.show(started);
-    if (client?.variable !== undefined && !isOpenAiVariable(client.variable)) started.redirection.openTerminal();
+    const { variable } = started.redirection.setup;
+    if (variable !== undefined && !isOpenAiVariable(variable)) started.redirection.openTerminal();
     await workspaceState.update(PORTS, { ...ports, [upstream]: Number(new URL(proxy.url).port) });
   }
 
