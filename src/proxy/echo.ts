@@ -40,7 +40,7 @@ export function reasoningOf(message: AssistantMessage | JsonObject): string {
 export function likeness(reply: AssistantMessage, { message, calls, results }: Echo): number {
   const made = reply.tool_calls ?? [];
   const [sentIds, resultIds] = [calls, results].map((list) => new Set(list.map(({ id }) => id)));
-  const sentArguments = calls.map((call) => canonical(call.arguments));
+  const sentArguments = made.length > 0 ? calls.map((call) => canonical(call.arguments)) : [];
   const share = (count: number, of: number) => count / Math.max(made.length, of, 1);
   const traits: [weight: number, present: boolean, kept: number][] = [
     [8, reasoningOf(reply).trim() !== "", message ? overlap(reasoningOf(reply), reasoningOf(message)) : 0],

@@ -53,7 +53,7 @@ export class Ledger {
     const idle = [...this.sizes.keys()]
       .slice(0, -1)
       .flatMap((id) => this.conversation(id) ?? [])
-      .filter(({ exchanges }) => exchanges.at(-1)?.settled);
+      .filter(({ exchanges }) => exchanges.length === 0 || exchanges.at(-1)?.settled);
     const mayGoOn = ({ id, timeline }: Conversation) => Number(!timeline.ending && !continued.has(id));
     for (const { id } of idle.sort((a, b) => mayGoOn(a) - mayGoOn(b))) {
       if (fits(FILL_AFTER_CLEARING)) break;

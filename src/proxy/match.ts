@@ -116,12 +116,17 @@ function fitOf(answered: Answered, reply: Answered["replies"][number], request: 
 function startOfLastTurn({ body, history }: Answered, request: WatchedRequest): number {
   const { messages } = request.data;
   const previousEnd = body.messages[history - 1];
-  let start = messages.findLastIndex((each, index) => index < request.history && hasRole("assistant")(each));
-  if (start < 0) start = messages.findLastIndex(hasRole("tool"));
-  if (start < 0) return request.history;
+  const texts = request.body.messages;
+  const isNew = (index: number) => !body.messages.includes(texts[index] ?? "");
+  const reply = messages.findLastIndex((each, index) => index < request.history && hasRole("assistant")(each));
   // A turn that the previous request held already is not the reply to it, unless the model said the same again.
-  const isOld = body.messages.includes(request.body.messages[start] ?? "");
-  return isOld && request.body.messages[start - 1] !== previousEnd ? request.history : start;
+  if (reply >= 0 && (isNew(reply) || texts[reply - 1] === previousEnd || isOneMore(texts[reply] ?? "", body.messages, texts))) return reply;
+  const result = messages.findIndex((each, index) => index > reply && hasRole("tool")(each) && isNew(index));
+  return result < 0 ? request.history : result;
+}
+
+function isOneMore(text: string, before: readonly string[], after: readonly string[]): boolean {
+  return after.filter((each) => each === text).length > before.filter((each) => each === text).length;
 }
 
 /** Which part of the messages before `from` the previous request had too. A system prompt is common to many. */

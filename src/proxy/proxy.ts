@@ -12,7 +12,7 @@ export interface ProxyOptions extends Omit<RelayOptions, "observer">, Omit<Recor
 
 export interface Proxy {
   url: string;
-  askForState(): void;
+  askForState(): boolean;
   close(): Promise<void>;
 }
 

@@ -2,6 +2,7 @@
 import { t } from "@vscode/l10n";
 import { parseExact } from "../api/json";
 import { findHostedModel } from "../api/models";
+import { messageOf } from "../api/text";
 import { spendingOf } from "../api/usage";
 import type { ChatRequest } from "../api/wire";
 import { SelfRepeatWatch } from "../guard/self-repeat";
@@ -118,7 +119,7 @@ export class RecordedExchange {
 
   private describe({ data }: WatchedRequest, subject: Subject): Sent {
     const { match, isNew } = this.placement;
-    const all = findingsOf(subject, this.options.rules ?? {});
+    const all = this.linting(() => findingsOf(subject, this.options.rules ?? {})) ?? [];
     const findings = worthListing(all, this.thread.findings);
     this.thread.findings = all;
     const sent: Sent = {
@@ -192,7 +193,18 @@ export class RecordedExchange {
     this.step({ type: "attempt-failed", failure, usage });
     this.step({ type: "ended", ending: { kind: "failed", failure, reason: failure.cause } });
     const request = () => parseExact(textOf(this.attempt.body)) as ChatRequest;
-    return { failure, explanation: errorText === undefined ? undefined : explanationOf(failure, errorText, request) };
+    return { failure, explanation: errorText === undefined ? undefined : this.linting(() => explanationOf(failure, errorText, request)) };
+  }
+
+  /** A fault in a rule costs the findings, and not the record. */
+  private linting<T>(check: () => T): T | undefined {
+    try {
+      return check();
+    } catch (error) {
+      const reason = t("Request #{0} could not be checked: {1}", this.attempt.number, messageOf(error));
+      this.emit({ type: "aside", aside: { kind: "fault", reason } });
+      return undefined;
+    }
   }
 
   private step(event: EventBody): void {

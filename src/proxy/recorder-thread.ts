@@ -100,8 +100,10 @@ export class RecorderThread implements Observer {
     });
   }
 
-  askForState(): void {
+  /** False if there is no recorder left to answer. */
+  askForState(): boolean {
     this.send({ type: "state" });
+    return this.worker !== undefined;
   }
 
   /** Resolves once all that was seen is in the journal. */
@@ -142,7 +144,8 @@ export class RecorderThread implements Observer {
       if (each.type === "request") return { ...each, body: packed(each.body, transferred) };
       return each.type === "data" ? { ...each, chunks: packed(each.chunks, transferred) } : each;
     });
-    if (observations.length > 0) this.send({ type: "observations", observations, bytes: this.batchBytes, awaited }, transferred);
+    if (observations.length > 0)
+      this.send({ type: "observations", observations, bytes: this.batchBytes, awaited }, transferred);
     for (const { id } of this.batch) if (this.recorded.has(id)) this.recorded.set(id, undefined);
     this.batch = [];
     this.batchBytes = 0;

@@ -43,7 +43,7 @@ export class Recorder {
     return this.ledger.watch;
   }
 
-  /** Never rejects: a fault costs the record of one exchange, and is itself recorded. */
+  /** A fault costs the record of one exchange, and is itself recorded. */
   async see(observation: Observation, decide?: Decide): Promise<void> {
     const { id } = observation;
     this.now = observation.at;

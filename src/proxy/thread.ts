@@ -55,8 +55,12 @@ export class Thread implements Trail {
         if (content !== undefined) yield { type: "result", call, content, source: "agent" };
       yield { type: "verdict", verdict: (this.verdict = this.guard.observe(round)) };
     }
+    const previousEnd = this.answered?.body.messages.at(-1);
     for (const [offset, message] of data.messages.slice(from).entries()) {
-      if (!hasRole("user")(message) || !this.isNew(body.messages[from + offset] ?? "")) continue;
+      const text = body.messages[from + offset] ?? "";
+      // Some agents end each request with the same note, and take it out again. That is not the user speaking.
+      const hasMoved = round.length > 0 && text === previousEnd && body.messages.indexOf(text) >= from;
+      if (!hasRole("user")(message) || hasMoved || !this.isNew(text)) continue;
       this.guard.reset();
       this.calls.clear();
       this.verdict = undefined;

@@ -1,6 +1,6 @@
 /** The recorder's thread. Parsing, linting and writing happen here, so that none of them delays or breaks the traffic. */
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { config as configureL10n, t } from "@vscode/l10n";
+import { config as configureL10n } from "@vscode/l10n";
 import { messageOf } from "../api/text";
 import { Journal } from "../session/journal";
 import { NO_CONFIG } from "../source/config";

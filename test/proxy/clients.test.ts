@@ -98,7 +98,7 @@ describe("an unmodified client, through the proxy", () => {
       const [direct, relayed] = [await receivedFrom(upstream.baseUrl), await receivedFrom(watch.url)];
       assert.equal(relayed.length, 3);
       assert.deepEqual(relayed, direct);
-      const sent = upstream.requests.map(({ bytes, headers: { host, ...headers } }) => ({ bytes, headers }));
+      const sent = upstream.requests.map(({ bytes, headers }) => ({ ...headers, host: undefined, bytes }));
       assert.deepEqual(sent.slice(3), sent.slice(0, 3));
 
       await watch.close();

@@ -11,6 +11,7 @@ import { call, calling, recording, request, result, saying, system, user } from 
 const ASK = user("When is high tide?");
 const SEARCH = calling(call("search:0"));
 const FOUND = result("search:0");
+const withoutReasoning = (message) => ({ ...message, reasoning_content: undefined });
 
 describe("the proxy's recorder", () => {
   describe("groups requests into conversations", () => {
@@ -69,7 +70,7 @@ describe("the proxy's recorder", () => {
 
     const habits = {
       "keeps all": (messages) => messages,
-      "loses the reasoning": (messages) => messages.map(({ reasoning_content, ...rest }) => rest),
+      "loses the reasoning": (messages) => messages.map(withoutReasoning),
       "drops the replies": (messages) => messages.filter(({ role }) => role !== "assistant"),
       "puts the time in its system prompt": (messages, step) => [
         system(`It is ${step} o'clock.`),
@@ -79,6 +80,8 @@ describe("the proxy's recorder", () => {
         ...messages.slice(0, 2),
         ...messages.slice(2).slice(-4),
       ],
+      "drops the replies and changes its system prompt": (messages, step) => [system(`It is ${step} o'clock.`), ...messages.slice(1).filter(({ role }) => role !== "assistant")],
+      "ends each request with a note of its own": (messages) => [...messages, user("Remember to be brief.")],
       "keeps only the last round": (messages) => [messages[0], ...messages.slice(1).slice(-2)],
     };
     for (const [habit, prepare] of Object.entries(habits)) {
@@ -95,7 +98,7 @@ describe("the proxy's recorder", () => {
             for (const [step, index] of turns.entries()) {
               const agent = agents[index];
               if (agent.pending) {
-                const id = habit === "drops the replies" ? `search_${step}` : "search:0";
+                const id = habit.startsWith("drops the replies") ? `search_${step}` : "search:0";
                 const reply = {
                   ...calling(call(id, "search", `{"q":"tides ${step}"}`)),
                   reasoning_content: `Thought ${step} of mine.`,
@@ -300,6 +303,13 @@ describe("the proxy's recorder", () => {
       assert.deepEqual(record.exchange(2).sent.findings, []);
     });
 
+    it("and records the exchange although the linter fails", async () => {
+      const record = recording({ rules: new Proxy({}, { get: () => assert.fail("A fault.") }) });
+      await record.round(request([ASK, FOUND]), saying("Hm."));
+      assert.equal(record.exchange(1).settled.outcome, "answered");
+      assert.match(record.recorder.watch.asides[0].reason, /#1 could not be checked: A fault/);
+    });
+
     it("and is not upset by any JSON at all", () =>
       seeded(
         fc.asyncProperty(
@@ -399,6 +409,7 @@ describe("the proxy's recorder", () => {
         )[0],
         10,
       );
+      assert.equal((await refusedAt({}, () => "same", (messages) => [...messages, user("Be brief.")]))[0], 10, "a note that moves along is no new turn");
       assert.deepEqual(await refusedAt({ limits: { exempt: ["search"] } }, () => "same"), []);
     });
 
@@ -455,7 +466,7 @@ describe("the proxy's recorder", () => {
       "appends to its history": (history) => [system(rules), ...history],
       "puts the time in its system prompt": (history) => [system(`${history.length} o'clock. ${rules}`), ...history],
       "slides a window over its history": (history) => [system(rules), ASK, ...history.slice(1).slice(-20)],
-      "loses its reasoning": (history) => history.map(({ reasoning_content, ...rest }) => rest),
+      "loses its reasoning": (history) => history.map(withoutReasoning),
       "writes its history into one message": (history) => [
         user(rules + history.map(({ content }) => content).join("")),
       ],
@@ -473,7 +484,7 @@ describe("the proxy's recorder", () => {
         }
         assert.ok(sizes[3] - sizes[2] < 1.1 * (sizes[1] - sizes[0]) && sizes[3] < 80 * 6000, sizes.join());
         for (const { conversations } of [record, withoutSplices(record.events).reduce(reduceWatch, EMPTY_WATCH)])
-          assert.deepEqual(JSON.parse(textOf(bodyOf(conversations.at(-1), 80))), bodies[79]);
+          assert.equal(textOf(bodyOf(conversations.at(-1), 80)), JSON.stringify(bodies[79]));
       });
     }
   });

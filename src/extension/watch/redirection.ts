@@ -31,7 +31,11 @@ export class Redirection {
     this.client = client;
     // An earlier watch made the edit, and it is still there.
     if (client?.url !== undefined && hostOf(client.url) === hostOf(proxyUrl))
-      this.made = { uri: vscode.Uri.parse((client.edit ?? client).uri), inserted: client.url, original: movedTo(upstream, client) };
+      this.made = {
+        uri: vscode.Uri.parse((client.edit ?? client).uri),
+        inserted: client.url,
+        original: movedTo(upstream, client),
+      };
   }
 
   get setup(): Setup {

@@ -138,10 +138,10 @@ export class Watcher implements vscode.Disposable {
       restore: watch.journal,
       snapshot: () => {
         const setup = { type: "setup", setup: watch.redirection.setup } as const;
-        if (watch !== this.running) return [setup, { type: "state", watch: readRecording(watch.journal) }];
-        // The state is the recorder's. It comes in its place among the events.
-        watch.proxy.askForState();
-        return [setup];
+        const stopped = watch !== this.running;
+        // The state is the recorder's, and comes in its place among the events.
+        if (!stopped && watch.proxy.askForState()) return [setup];
+        return [setup, { type: "state", watch: { ...readRecording(watch.journal), stopped } }];
       },
       receive: (action) => this.act(watch, panel, action),
       dispose: () => (watch.panel = undefined),
