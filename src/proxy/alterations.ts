@@ -27,9 +27,10 @@ export function alterationsOf(received: Received, echo: Echo, keepsReasoning: bo
   const { message: reply } = received;
   const { message: sent } = echo;
   if (!sent) {
-    const words = echo.results.length > 0
-      ? t("The client dropped the assistant message that made the calls. Append the reply before its results.")
-      : t("The client dropped the assistant message, so the model does not see its own answer. Append the reply.");
+    const words =
+      echo.results.length > 0
+        ? t("The client dropped the assistant message that made the calls. Append the reply before its results.")
+        : t("The client dropped the assistant message, so the model does not see its own answer. Append the reply.");
     const said = `${reply.content}\n${listed(callsIn(reply))}`.trim();
     return said === "" ? [] : [alteration("dropped-message", words, said, "")];
   }

@@ -120,7 +120,11 @@ function startOfLastTurn({ body, history }: Answered, request: WatchedRequest): 
   const isNew = (index: number) => !body.messages.includes(texts[index] ?? "");
   const reply = messages.findLastIndex((each, index) => index < request.history && hasRole("assistant")(each));
   // A turn that the previous request held already is not the reply to it, unless the model said the same again.
-  if (reply >= 0 && (isNew(reply) || texts[reply - 1] === previousEnd || isOneMore(texts[reply] ?? "", body.messages, texts))) return reply;
+  if (
+    reply >= 0 &&
+    (isNew(reply) || texts[reply - 1] === previousEnd || isOneMore(texts[reply] ?? "", body.messages, texts))
+  )
+    return reply;
   const result = messages.findIndex((each, index) => index > reply && hasRole("tool")(each) && isNew(index));
   return result < 0 ? request.history : result;
 }

@@ -193,7 +193,10 @@ export class RecordedExchange {
     this.step({ type: "attempt-failed", failure, usage });
     this.step({ type: "ended", ending: { kind: "failed", failure, reason: failure.cause } });
     const request = () => parseExact(textOf(this.attempt.body)) as ChatRequest;
-    return { failure, explanation: errorText === undefined ? undefined : this.linting(() => explanationOf(failure, errorText, request)) };
+    return {
+      failure,
+      explanation: errorText === undefined ? undefined : this.linting(() => explanationOf(failure, errorText, request)),
+    };
   }
 
   /** A fault in a rule costs the findings, and not the record. */

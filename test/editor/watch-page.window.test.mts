@@ -20,7 +20,11 @@ describe("the page of a watch", () => {
     await page.evaluate(`document.querySelectorAll("details:not([open]) summary").forEach((each) => each.click())`);
     for (const theme of THEMES) {
       await panel.setTheme(theme);
-      assert.deepEqual(await panel.violations(theme === THEMES[0] ? undefined : { runOnly: ["cat.color"] }), [], theme);
+      assert.deepEqual(
+        await panel.violations(theme === THEMES[0] ? undefined : { runOnly: ["color-contrast"] }),
+        [],
+        theme,
+      );
     }
     const overflowing = `[...document.querySelectorAll("html, main, footer")].filter((each) => each.scrollWidth > each.clientWidth).length`;
     assert.equal(await page.evaluate(overflowing), 0);

@@ -90,6 +90,7 @@ describe("Watch my agent", () => {
     await button("Stop").click();
     await button("Undo the edit").click();
     await eventually(() => assert.equal(bench.read("agent.ts"), source));
+    await button("Undo the edit").waitFor({ state: "detached" });
     await assert.rejects(send([ASK]), { code: "ECONNREFUSED" });
   });
 

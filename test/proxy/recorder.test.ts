@@ -80,7 +80,10 @@ describe("the proxy's recorder", () => {
         ...messages.slice(0, 2),
         ...messages.slice(2).slice(-4),
       ],
-      "drops the replies and changes its system prompt": (messages, step) => [system(`It is ${step} o'clock.`), ...messages.slice(1).filter(({ role }) => role !== "assistant")],
+      "drops the replies and changes its system prompt": (messages, step) => [
+        system(`It is ${step} o'clock.`),
+        ...messages.slice(1).filter(({ role }) => role !== "assistant"),
+      ],
       "ends each request with a note of its own": (messages) => [...messages, user("Remember to be brief.")],
       "keeps only the last round": (messages) => [messages[0], ...messages.slice(1).slice(-2)],
     };
@@ -409,7 +412,17 @@ describe("the proxy's recorder", () => {
         )[0],
         10,
       );
-      assert.equal((await refusedAt({}, () => "same", (messages) => [...messages, user("Be brief.")]))[0], 10, "a note that moves along is no new turn");
+      assert.equal(
+        (
+          await refusedAt(
+            {},
+            () => "same",
+            (messages) => [...messages, user("Be brief.")],
+          )
+        )[0],
+        10,
+        "a note that moves along is no new turn",
+      );
       assert.deepEqual(await refusedAt({ limits: { exempt: ["search"] } }, () => "same"), []);
     });
 

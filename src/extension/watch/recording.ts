@@ -12,7 +12,7 @@ export function showWatchJournal(context: vscode.ExtensionContext, path: string,
   const panel: PanelHost<ToWatch, DocumentAction> = restored
     ? new PanelHost(restored, context.extensionUri, "watch")
     : PanelHost.open(context.extensionUri, "watch");
-  panel.title = t("Recording: {0}", watch.title);
+  panel.title = t("Recorded: {0}", watch.title);
   panel.show({
     restore: path,
     snapshot: () => [{ type: "state", watch }],

@@ -55,6 +55,8 @@ export class Watcher implements vscode.Disposable {
     if (!running) return;
     this.setRunning(undefined);
     await running.proxy.close();
+    // The recorder says so too, unless it has failed.
+    running.panel?.post({ type: "stopped", requests: 0, at: Date.now() });
     // The panel says that the code still points to the proxy, and offers to undo that.
     if (running.redirection.setup.edit?.made) this.show(running);
   }

@@ -41,7 +41,7 @@ function WatchHeader({ watch, setup: { edit, variable } }: { watch: Watch; setup
       <div class="summary">
         <h1>
           <Icon name={stopped ? "eye-closed" : "eye"} />{" "}
-          {stopped ? t("Recording") : enforce ? t("Guarding") : t("Watching")}{" "}
+          {stopped ? t("Recorded") : enforce ? t("Guarding") : t("Watching")}{" "}
           <span class="muted" title={upstream}>
             {hostOf(upstream)}
           </span>
