@@ -20,6 +20,8 @@ export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced
   parser?: CodeParser;
   /** Without it, whatever is imported is unknown. */
   readImport?: ReadImport;
+  /** Its fixtures are often wrong on purpose, so only what it really sends is judged. */
+  testFile?: boolean;
   config?: Config;
   /** Keeps integers above 2^53 whole, for a request that will be sent. */
   exact?: boolean;

@@ -1,12 +1,10 @@
 /** Applies written fixes, and proves by reading the result again that they did no damage. */
+import { MOST_PASSES, MOST_TRIALS, isImprovement, largestImprovement } from "../lint/improvement";
 import { type Analysis, type Problem, analyze } from "./analysis";
 import { liftFix } from "./embedding";
 import type { Span } from "./origin";
 import type { TextEdit } from "./write/entries";
 import type { WrittenFix } from "./write/write-fix";
-
-const MOST_PASSES = 50;
-const MOST_TRIALS = 64;
 
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   let result = "";
@@ -38,8 +36,9 @@ export function fixAll(start: Analysis, { unsafe }: { unsafe: boolean }): Fixed 
   const fixed: Fixed = { analysis: start, applied: 0, passes: [] };
   const usable = (problem: Problem) => problem.fixes().filter((fix) => fix.preferred && (unsafe || fix.safe));
   while (fixed.passes.length < MOST_PASSES && fixed.analysis.problems.length > 0) {
-    const choices = compatibleFixes(fixed.analysis, usable);
-    const step = largestImprovement(fixed.analysis, choices) ?? firstFallback(fixed.analysis, usable, choices);
+    const before = fixed.analysis;
+    const choices = compatibleFixes(before, usable);
+    const step = largestImprovement(choices, (group) => improved(before, group)) ?? firstFallback(before, usable, choices);
     if (!step) break;
     fixed.analysis = step.analysis;
     fixed.applied += step.applied;
@@ -116,18 +115,6 @@ function compatibleFixes({ text, problems }: Analysis, usable: (problem: Problem
   return choices;
 }
 
-/** Tries them all, then the halves, the quarters and so on. Each trial reads the whole text, so there are only so many. */
-function largestImprovement(before: Analysis, choices: Choice[]): Step | undefined {
-  const groups = choices.length > 0 ? [choices] : [];
-  for (const [trial, group] of groups.entries()) {
-    const step = trial < MOST_TRIALS ? improved(before, group) : undefined;
-    if (step || trial >= MOST_TRIALS) return step;
-    const half = group.length >> 1;
-    if (half > 0) groups.push(group.slice(0, half), group.slice(half));
-  }
-  return undefined;
-}
-
 /** A fix that does damage may have crowded out one that does none. */
 function firstFallback(
   before: Analysis,
@@ -147,15 +134,7 @@ function firstFallback(
 function improved(before: Analysis, choices: Choice[]): Step | undefined {
   const edits = choices.flatMap(({ fix }) => fix.edits).sort((a, b) => a.start - b.start);
   const after = analyze(applyEdits(before.text, edits), before.options);
-  const rules = new Set(choices.map(({ problem }) => problem.rule));
-  const count = ({ problems }: Analysis, test: (problem: Problem) => boolean) =>
-    problems.filter(test).reduce((sum, { places }) => sum + places.size, 0);
-  const isTargeted = (problem: Problem) => rules.has(problem.rule);
-  const isError = (problem: Problem) => problem.severity === "error";
-  const errorsFixed = choices.some(({ problem }) => isError(problem)) ? 1 : 0;
-  const isBetter =
-    after.syntaxFaults.length <= before.syntaxFaults.length &&
-    count(after, isTargeted) < count(before, isTargeted) &&
-    count(after, isError) <= count(before, isError) - errorsFixed;
+  const chosen = choices.map(({ problem }) => problem);
+  const isBetter = after.syntaxFaults.length <= before.syntaxFaults.length && isImprovement(chosen, before.problems, after.problems);
   return isBetter ? { analysis: after, applied: choices.length, edits } : undefined;
 }

@@ -26,7 +26,7 @@ export function analyzeDocument(text: string, options: AnalysisOptions): Analysi
     defaultModel: config.defaultModel,
     modelTable: config.modelTable,
   };
-  const reading = parser ? readCode(text, parser, around, options.readImport) : readJson(text, around, options);
+  const reading = parser ? readCode(text, parser, around, options.readImport, options.testFile) : readJson(text, around, options);
   let { requests, syntaxFaults } = reading;
   let problems = problemsInRequests(text, reading, options);
   if (reading.findings) problems = withCodeFindings(problems, reading.findings, config.rules);
@@ -130,6 +130,8 @@ function problemInCode({ rule, message, span, related = [], fixes }: CodeFinding
 /** Where a path is not written, as with a missing key, the first key of the nearest thing that is. */
 function locate({ path, key, item }: Location, source: SourceRequest): Span {
   const origin = source.origin(path);
+  // One constant often names the model of many calls, and it is the one thing to change.
+  if (origin?.definition && !key && path.length === 1 && path[0] === "model") return origin.definition;
   const reference = item && source.origin(item);
   if (origin && reference && !contains(reference.span, origin.span)) return reference.span;
   if (origin) return (key ? origin.key : undefined) ?? origin.span;

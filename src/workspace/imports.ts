@@ -10,12 +10,14 @@ export interface CodeOptions {
   language: Language;
   parser?: Parsers["main"];
   readImport?: ReadImport;
+  testFile?: boolean;
   /** Every path that was looked for so far, found or not. A change to any of them may change the result. */
   dependencies: ReadonlySet<string>;
 }
 
 /** A larger file is generated or bundled, and would slow down every keystroke in the file that imports it. */
 const MAX_IMPORT_BYTES = 1024 * 1024;
+const TEST_FILE = /^(test_.*|.*_test|conftest)\.py$|\.(test|spec)\.\w+$/;
 const SCRIPT_ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs"];
 
 /**
@@ -47,7 +49,7 @@ export async function optionsFor(
     }
     return undefined;
   };
-  return { language, parser: parsers.main, readImport, dependencies };
+  return { language, parser: parsers.main, readImport, testFile: TEST_FILE.test(path.basename(file)), dependencies };
 }
 
 function scriptCandidates(specifier: string, folder: string): string[] {

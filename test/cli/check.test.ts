@@ -197,6 +197,16 @@ describe("kimi-lens check", () => {
     assert.equal((await scratch.cli(["check", "-"], { input: "curl https://api.moonshot.ai/v1/models" })).code, 2);
   });
 
+  it("follows an import, and reports a constant that several calls share once", async () => {
+    const send = (model) => `client.chat.completions.create(model=${model}, messages=history, temperature=0.2)\n`;
+    scratch.write("settings.py", 'MODEL = "kimi-k3"\n');
+    scratch.write("a.py", `from settings import MODEL\nOLD = "kimi-latest"\n${send("MODEL")}${send("OLD").repeat(2)}`);
+    assert.deepEqual(
+      (await check("a.py")).json.map(({ rule, line }) => `${line} ${rule}`),
+      ["2 retired-model", "3 fixed-sampling"],
+    );
+  });
+
   it("takes a model from the config's models, and the rules about loops in its rules", async () => {
     scratch.write("a.json", { ...BROKEN, model: "in-house" });
     assert.deepEqual((await check()).json, []);

@@ -37,6 +37,12 @@ describe("reading JSON", () => {
     await finds(`{"messages": [${USER}, ${ORPHAN}, {"role": "assis`, "error orphan-tool-result");
   });
 
+  it("starts a request at its brace, whatever stands around it", async () => {
+    const body = JSON.stringify(kimi([user()]));
+    for (const text of [` ${body}\n`, `// Above.\n${body} // After.`])
+      assert.deepEqual((await read(text)).requests[0].span(), { start: text.indexOf("{"), end: text.lastIndexOf("}") + 1 });
+  });
+
   it("names what is wrong in a syntax error", async () => {
     const causes = {
       "[NaN]": /^NaN is no/,

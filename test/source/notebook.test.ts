@@ -25,6 +25,7 @@ describe("IPython's syntax", () => {
     "files = !ls": "files = _",
     "client.chat??": "_",
     "%time reply = ask()": "_;    reply = ask()",
+    'q = """\n!x"""\n!ls': 'q = """\n!x"""\n_',
     "%%time\nx = 1": "_\nx = 1",
     "%%bash\necho 'it": "\n",
     "x = (a\n  % b\n  != c)": "x = (a\n  % b\n  != c)",

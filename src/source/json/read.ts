@@ -14,7 +14,12 @@ const OPENS_JSON = /^\s*(\[\s*)?\{\s*"/;
 export function readJson(text: string, around: Surroundings, { exact, isLine }: AnalysisOptions): Reading {
   const { data, originOf, comments, syntaxFaults } = readJsonData(text, exact);
   const foreignFile = syntaxFaults.length > 0 ? otherVendorIn(text) : undefined;
-  const spanAt = (path: Path) => originOf(path)?.span ?? { start: 0, end: text.length };
+  // The span of a whole document is asked for on every keystroke, and without comments it needs no reading.
+  const spanAt = (path: Path) =>
+    (path.length > 0 || comments.length > 0 || syntaxFaults.length > 0 ? originOf(path)?.span : undefined) ?? {
+      start: text.search(/\S/),
+      end: text.trimEnd().length,
+    };
 
   const strings: JsonString[] = [];
   const discoveries = discover(data, undefined, {
@@ -47,7 +52,7 @@ export function readJson(text: string, around: Surroundings, { exact, isLine }: 
         // A model or URL around the list tells whose it is.
         mcpTools: mcpTools && !found.around.models && found.around.url === undefined,
       }),
-      span: () => (path.length > 0 || exact ? spanAt(path) : { start: text.search(/\S/), end: text.trimEnd().length }),
+      span: () => spanAt(path),
       origin: (within) => originOf(found.fromRoot(within)),
     };
   });

@@ -20,6 +20,10 @@ export interface JsonData extends Omit<JsonTree, "origin"> {
   originOf: (path: Path) => Origin | undefined;
 }
 
+const ENDLESS_OPENING = new RegExp(String.raw`(?:\[\s*|\{\s*"\w*"\s*:\s*){${MAX_NESTING + 1}}`);
+/** Text that is no JSON at all has one in every word. */
+const MOST_FAULTS = 1000;
+
 interface OpenList {
   items: (Data | Gap)[];
   origins: Origin[];
@@ -44,7 +48,7 @@ export function readJsonTree(text: string): JsonTree {
 /** The data of a text, at the speed of `JSON.parse` if it is strict JSON. `exact` keeps integers above 2^53 whole. */
 export function readJsonData(text: string, exact = false): JsonData {
   // Positions cost several times what the data does, and a clean file never needs them.
-  const data = exact ? undefined : (tryParse(text) as Data | undefined);
+  const data = exact || mayBeFarTooDeep(text) ? undefined : (tryParse(text) as Data | undefined);
   if (data === undefined) {
     const { origin, ...tree } = readJsonTree(text);
     return { ...tree, originOf: (path) => originAt(origin, path) };
@@ -61,6 +65,11 @@ export function readJsonData(text: string, exact = false): JsonData {
     return origin;
   };
   return { data, originOf, comments: [], syntaxFaults: [] };
+}
+
+/** `JSON.parse` would build every level first, which for a large text takes more memory than there is. */
+function mayBeFarTooDeep(text: string): boolean {
+  return text.length > 4_000_000 && ENDLESS_OPENING.test(text);
 }
 
 function checkDepth(value: unknown, depth: number): void {
@@ -107,6 +116,7 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
   };
   const stack: Open[] = [];
   let rootList: OpenList | undefined;
+  let lastFault: number | undefined;
   let skippingFrom: number | undefined;
   const base = part.start;
 
@@ -201,14 +211,15 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
         const span = { start, end: start + length };
         const parent = stack.at(-1);
         // The parser hands over a string even when it has just complained about it.
-        const broken = tree.syntaxFaults.at(-1)?.offset === start && parent && "items" in parent;
+        const broken = lastFault === start && parent && "items" in parent;
         add(broken ? new Unknown("") : typeof value === "number" ? exactNumber(text.slice(start, span.end)) : value, {
           span,
         });
       },
       onComment: (start, length) => tree.comments.push({ start, end: start + length }),
       onError(code, offset, length) {
-        tree.syntaxFaults.push({
+        lastFault = offset;
+        if (tree.syntaxFaults.length < MOST_FAULTS) tree.syntaxFaults.push({
           offset,
           message: describe(printParseErrorCode(code), text.slice(offset, offset + length)),
           certain: true,

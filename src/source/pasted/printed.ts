@@ -4,11 +4,12 @@ import { type Data, isFullyKnown, isList, isObject } from "../../lint/data";
 import { applyEdits } from "../apply-fixes";
 import type { CodeParser } from "../code/parser";
 import { readCode } from "../code/read";
+import { mayHoldRequest } from "../languages";
 import type { TextEdit } from "../write/entries";
 
 export interface Printed {
   length: number;
-  /** Undefined if some of it is not written out, as with a variable or `[Object]`. */
+  /** Undefined if some of it is not written out, as with a variable or `[Object]`. Null if it cannot hold a request. */
   data: Data | undefined;
 }
 
@@ -25,6 +26,7 @@ export function readPrinted(text: string, parser: CodeParser): Printed | undefin
   if (!found) return undefined;
   const { literal, source } = found;
   const length = literal.endIndex - LEAD.length;
+  if (!mayHoldRequest(literal.text)) return { length, data: null };
   const edits = parser.language === "python" ? objectsAsDicts(literal) : [];
   const value = applyEdits(source.slice(0, literal.endIndex), edits).slice(LEAD.length);
   // The reader only reports data that looks like a request, so the value travels in one.
@@ -35,7 +37,7 @@ export function readPrinted(text: string, parser: CodeParser): Printed | undefin
 
 /** Parses ever more of the text, since a long log may follow a short value. */
 function literalAtStart(text: string, parser: CodeParser): { literal: Node; source: string } | undefined {
-  for (let length = 1024; ; length *= 4) {
+  for (let length = text.indexOf("\n") + 1 || text.length; ; length = 1024 + 4 * length) {
     const source = LEAD + text.slice(0, length).replace(OMITTED, ({ length }) => "NOT_GIVEN".padEnd(length));
     let literal: Node | null = parser.parse(source).rootNode.descendantForIndex(LEAD.length, LEAD.length + 1);
     while (literal && !LITERALS.includes(literal.type)) literal = literal.parent;
