@@ -38,7 +38,8 @@ export function fixAll(start: Analysis, { unsafe }: { unsafe: boolean }): Fixed 
   while (fixed.passes.length < MOST_PASSES && fixed.analysis.problems.length > 0) {
     const before = fixed.analysis;
     const choices = compatibleFixes(before, usable);
-    const step = largestImprovement(choices, (group) => improved(before, group)) ?? firstFallback(before, usable, choices);
+    const step =
+      largestImprovement(choices, (group) => improved(before, group)) ?? firstFallback(before, usable, choices);
     if (!step) break;
     fixed.analysis = step.analysis;
     fixed.applied += step.applied;
@@ -135,6 +136,7 @@ function improved(before: Analysis, choices: Choice[]): Step | undefined {
   const edits = choices.flatMap(({ fix }) => fix.edits).sort((a, b) => a.start - b.start);
   const after = analyze(applyEdits(before.text, edits), before.options);
   const chosen = choices.map(({ problem }) => problem);
-  const isBetter = after.syntaxFaults.length <= before.syntaxFaults.length && isImprovement(chosen, before.problems, after.problems);
+  const isBetter =
+    after.syntaxFaults.length <= before.syntaxFaults.length && isImprovement(chosen, before.problems, after.problems);
   return isBetter ? { analysis: after, applied: choices.length, edits } : undefined;
 }

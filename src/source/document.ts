@@ -26,7 +26,9 @@ export function analyzeDocument(text: string, options: AnalysisOptions): Analysi
     defaultModel: config.defaultModel,
     modelTable: config.modelTable,
   };
-  const reading = parser ? readCode(text, parser, around, options.readImport, options.testFile) : readJson(text, around, options);
+  const reading = parser
+    ? readCode(text, parser, around, options.readImport, options.testFile)
+    : readJson(text, around, options);
   let { requests, syntaxFaults } = reading;
   let problems = problemsInRequests(text, reading, options);
   if (reading.findings) problems = withCodeFindings(problems, reading.findings, config.rules);

@@ -60,7 +60,7 @@ export function guessLanguage(text: string): Language {
 /** Its first line is a whole value, and the next begins another. */
 export function looksLikeJsonLines(text: string): boolean {
   const lineEnd = text.indexOf("\n", text.search(/\S/));
-  return lineEnd >= 0 && /^\s*[{[]/.test(text.slice(lineEnd)) && isWholeValue(text.slice(0, lineEnd));
+  return lineEnd >= 0 && /^\s*[{[]/.test(text.slice(lineEnd)) && isWholeValue(text.slice(0, lineEnd).trim());
 }
 
 /** Not `tryParse`, whose module the extension would have to load at start-up. */

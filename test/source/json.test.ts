@@ -40,7 +40,10 @@ describe("reading JSON", () => {
   it("starts a request at its brace, whatever stands around it", async () => {
     const body = JSON.stringify(kimi([user()]));
     for (const text of [` ${body}\n`, `// Above.\n${body} // After.`])
-      assert.deepEqual((await read(text)).requests[0].span(), { start: text.indexOf("{"), end: text.lastIndexOf("}") + 1 });
+      assert.deepEqual((await read(text)).requests[0].span(), {
+        start: text.indexOf("{"),
+        end: text.lastIndexOf("}") + 1,
+      });
   });
 
   it("names what is wrong in a syntax error", async () => {

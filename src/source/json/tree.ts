@@ -219,11 +219,12 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
       onComment: (start, length) => tree.comments.push({ start, end: start + length }),
       onError(code, offset, length) {
         lastFault = offset;
-        if (tree.syntaxFaults.length < MOST_FAULTS) tree.syntaxFaults.push({
-          offset,
-          message: describe(printParseErrorCode(code), text.slice(offset, offset + length)),
-          certain: true,
-        });
+        if (tree.syntaxFaults.length < MOST_FAULTS)
+          tree.syntaxFaults.push({
+            offset,
+            message: describe(printParseErrorCode(code), text.slice(offset, offset + length)),
+            certain: true,
+          });
         const inner = stack.at(-1);
         if (inner) inner.container.damaged = true;
         const list = inner ? "items" in inner && inner : rootList;
