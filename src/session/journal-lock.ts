@@ -63,11 +63,12 @@ function realPath(file: string): string {
 }
 
 function isAlive(pid: number): boolean {
+  if (pid === 0) return false;
   try {
+    process.kill(pid, 0);
     // A container often has nothing that collects a killed process, which then keeps its id.
-    const isZombie = () =>
-      process.platform === "linux" && /^State:\s+Z/m.test(fs.readFileSync(`/proc/${pid}/status`, "utf8"));
-    return pid > 0 && process.kill(pid, 0) && !(fs.existsSync(`/proc/${pid}`) && isZombie());
+    const status = `/proc/${pid}/status`;
+    return !(fs.existsSync(status) && /^State:\s+Z/m.test(fs.readFileSync(status, "utf8")));
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
