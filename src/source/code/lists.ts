@@ -160,13 +160,14 @@ export function evaluateComprehension(flow: Flow, comprehension: ExpressionOf<"c
   if (copy) return copy;
   const outer = flow.scope;
   const results: Value[] = [];
+  const outermost = clauses[0] && flow.evaluate(clauses[0].of);
+  if (outermost?.kind === "list") flow.observer.observeOnce(outermost);
   flow.scope = new Scope(outer);
   repeat(flow, comprehension, () => {
-    for (const { pattern, of, tests } of clauses) {
-      const whole = flow.evaluate(of);
+    for (const [index, { pattern, of, tests }] of clauses.entries()) {
+      const whole = (index === 0 ? outermost : undefined) ?? flow.evaluate(of);
       for (const list of markJoined(whole))
         list.history.derived = value.kind === "name" ? (list.history.derived ?? "filtered") : "mapped";
-      if (whole.kind === "list") flow.observer.observeOnce(whole);
       flow.declare(pattern);
       flow.bind(pattern, { value: itemOf(flow, whole, of), span: of }, "initialize");
       for (const test of tests) flow.evaluate(test);
