@@ -6,6 +6,7 @@ import { callLibrary, callStringMethod } from "./library";
 import { callListMethod } from "./lists";
 import { markJoined, readMember } from "./members";
 import { callDictMethod } from "./objects";
+import { areTelling, mayHoldSettings } from "./relevance";
 import { clientMadeBy, sendByHttp, sendBySdk } from "./sends";
 import { type Value, byDefault, opaque, usualOf } from "./values";
 
@@ -42,7 +43,10 @@ function callDefinition(flow: Flow, call: Call): Value | undefined {
       return result && isEmpty && callee.home ? byDefault(syntax, result) : result;
     }
     case "class":
-      return construct(flow, callee, syntax, call);
+      // A class that has nothing to do with requests only holds on to what it is given.
+      return areTelling(call) || mayHoldSettings(flow.text.slice(callee.span.start, callee.span.end))
+        ? construct(flow, callee, syntax, call)
+        : undefined;
     case "instance": {
       if (path !== "super") return undefined;
       const constructor = flow.isPython ? undefined : methodOf(callee, ({ role }) => role === "constructor");

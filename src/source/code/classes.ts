@@ -3,6 +3,7 @@ import { type Span, contains } from "../origin";
 import type { Flow } from "./flow";
 import { type Arguments, enter, invoke } from "./functions";
 import { nameList } from "./members";
+import { areTelling } from "./relevance";
 import { Scope } from "./scope";
 import type { ClassMember } from "./syntax";
 import {
@@ -31,6 +32,7 @@ export function newInstance({ heap }: Flow, span: Span, of?: Class): Instance {
 /** Without arguments, the constructor may be given any. */
 export function construct(flow: Flow, of: Class, span: Span, given?: Arguments): Instance {
   const instance = newInstance(flow, span, of);
+  instance.wasGiven = given && areTelling(given);
   initializeFields(flow, instance, flow.isPython);
   const constructor = methodOf(instance, ({ role }) => role === "constructor");
   if (constructor) {
@@ -69,7 +71,7 @@ export function staticsOf(flow: Flow, of: Class): Instance {
   if (!of.statics) {
     of.statics = newInstance(flow, of.span, of);
     // The fields of a dataclass or a model are defaults however they are read.
-    initializeFields(flow, of.statics, flow.isPython && of.bases.length > 0);
+    initializeFields(flow, of.statics, flow.isPython && of.syntax.bases.length > 0);
     settle(flow, of.statics);
   }
   return of.statics;
@@ -77,7 +79,7 @@ export function staticsOf(flow: Flow, of: Class): Instance {
 
 /** The same instance, whose methods are looked up from the base of a class. */
 export function superOf(instance: Instance, home: Class): Value {
-  const base = home.bases.find((each) => each.kind === "class");
+  const base = basesOf(home)[0];
   return base ? { ...instance, class: base } : opaque(home.span);
 }
 
@@ -124,9 +126,14 @@ function fieldOf({ heap }: Flow, instance: Instance, name: string, span: Span): 
 /** The class and those of its bases that are in this file, nearest first. */
 function lineage(first: Class | undefined): Class[] {
   const classes = first ? [first] : [];
-  for (const { bases } of classes)
-    for (const base of bases) if (base.kind === "class" && classes.length < LONGEST_LINEAGE) classes.push(base);
+  for (const each of classes) if (classes.length < LONGEST_LINEAGE) classes.push(...basesOf(each));
   return classes;
+}
+
+function basesOf(derived: Class): Class[] {
+  return derived.syntax.bases
+    .map((base) => (base.kind === "name" ? derived.scope.lookup(base.name)?.state.value : undefined))
+    .filter((base): base is Class => base?.kind === "class" && base !== derived);
 }
 
 function initializeFields(flow: Flow, instance: Instance, areDefaults: boolean): void {
@@ -153,7 +160,7 @@ function initializeFields(flow: Flow, instance: Instance, areDefaults: boolean):
       const value = flow.evaluate(written);
       nameList(value, name);
       if (flow.isPython) provide(name, value, member);
-      const isReplaceable = areDefaults && (value.kind === "constant" || home.bases.length > 0);
+      const isReplaceable = areDefaults && (value.kind === "constant" || home.syntax.bases.length > 0);
       writeField(flow, instance, name, { value: isReplaceable ? byDefault(written, value) : value, span: written });
     }
   }
@@ -183,6 +190,7 @@ function fillFields(flow: Flow, instance: Instance, { args, keywords }: Argument
 
 /** Once constructed, a field is a constant to the methods that read it, or else may change whenever other code runs. */
 export function settle(flow: Flow, instance: Instance): void {
+  instance.isSettled = true;
   const classes = lineage(instance.class);
   const constructors = classes.flatMap(({ syntax }) => syntax.members.filter(({ role }) => role === "constructor"));
   for (const [name, field] of instance.fields) {

@@ -83,7 +83,7 @@ export function evaluate(flow: Flow, expression: Expression): Value {
       const value: Value =
         expression.kind === "function"
           ? { kind: "function", span: expression, syntax: expression, scope }
-          : { kind: "class", span: expression, syntax: expression, scope, bases: evaluateAll(flow, expression.bases) };
+          : { kind: "class", span: expression, syntax: expression, scope };
       flow.defer(value);
       return value;
     }
@@ -125,15 +125,26 @@ function noteModels({ modelsRead }: Flow, value: Value): Value {
 function pathOf(flow: Flow, expression: Expression): string {
   const path = dottedPath(expression);
   if (!flow.isPython) return path;
-  const [root = ""] = path.split(".", 1);
-  return (flow.scope.lookup(root)?.importedAs ?? root) + path.slice(root.length);
+  const dot = path.indexOf(".");
+  const full = flow.scope.lookup(dot < 0 ? path : path.slice(0, dot))?.importedAs;
+  return full === undefined ? path : dot < 0 ? full : full + path.slice(dot);
+}
+
+/** A quick test that the environment and the SDK's module pass. */
+function isOfLibrary(flow: Flow, owner: Expression): boolean {
+  if (owner.kind === "name") return flow.isPython && flow.scope.lookup(owner.name)?.importedAs !== undefined;
+  return (
+    owner.kind === "member" &&
+    owner.key.kind === "literal" &&
+    (owner.key.value === "env" || owner.key.value === "environ")
+  );
 }
 
 function evaluateMember(flow: Flow, expression: ExpressionOf<"member">): Value {
   const object = evaluate(flow, expression.object);
   const key = evaluate(flow, expression.key);
   const member = readAt(flow, object, key, expression);
-  if (member.kind !== "opaque" || member.candidates.length > 0) return member;
+  if (member.kind !== "opaque" || member.candidates.length > 0 || !isOfLibrary(flow, expression.object)) return member;
   const owner = pathOf(flow, expression.object);
   if (ENVIRONMENT.test(owner)) member.variable = keyOf(key);
   return owner === "openai" && LEFT_OUT.test(pathOf(flow, expression)) ? constant(expression, undefined) : member;

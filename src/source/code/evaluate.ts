@@ -9,6 +9,7 @@ import { enter } from "./functions";
 import { Heap, type Lessons } from "./heap";
 import { itemOf } from "./lists";
 import { markJoined, readMember } from "./members";
+import { OuterData, isWorthImporting, mayMakeRequests } from "./relevance";
 import { Scope } from "./scope";
 import type { Traffic } from "./sends";
 import { Observer } from "./snapshot";
@@ -57,12 +58,6 @@ interface Deferred {
   frame: Frame | undefined;
 }
 
-/** A function without any of these, and without a mention of outer data, is neither lowered nor followed. */
-const WORTH_FOLLOWING =
-  /\brole\b|\bmessages\b|\btools\b|tool_call|["'`](builtin_)?function["'`]|base(URL|Url|Path|_url)|[Cc]ompletion|[Kk]imi-|[Mm]oonshot|OpenAI\(|temperature|parse_args/;
-/** Other imports are not looked for, since each costs a search and a parse. */
-const WORTH_IMPORTING =
-  /model|client|tool|conf|cfg|setting|const|url|base|llm|kimi|moonshot|openai|temperature|token|param|option|default|schema|\bai\b/i;
 const IDENTIFIER = /[\p{ID_Start}$_#][\p{ID_Continue}$]*/gu;
 const BASE_STEPS = 1_000_000;
 const STEPS_PER_CHARACTER = 4;
@@ -70,10 +65,10 @@ const STEPS_PER_CHARACTER = 4;
 const BASE_CALL_CHARACTERS = 50_000;
 
 export function evaluateProgram(program: Program): Evaluation {
-  const lessons: Lessons = { byOtherFunctions: new Map(), byLoops: new Map(), count: 0 };
-  const first = new Pass(program, lessons).run();
+  const lessons: Lessons = { byOtherFunctions: new Map(), byLoops: new Map(), followed: new Map(), count: 0 };
+  const first = new Pass(program, lessons).run(true);
   // Loops and inner functions change things before the text says so. A second pass knows that from the start.
-  return lessons.count === 0 ? first : new Pass(program, lessons).run();
+  return lessons.count === 0 ? first : new Pass(program, lessons).run(false);
 }
 
 class Pass implements Evaluation {
@@ -93,23 +88,27 @@ class Pass implements Evaluation {
   attempts = 0;
 
   private readonly globals = new Scope(undefined, true);
+  private readonly outerData: OuterData;
   private readonly topUnit: object;
   private deferred: Deferred[] = [];
   private callCharactersLeft: number;
 
   constructor(
     private readonly program: Program,
-    lessons: Lessons,
+    private readonly lessons: Lessons,
   ) {
     ({ text: this.text, isPython: this.isPython } = program);
     this.heap = new Heap(lessons, BASE_STEPS + STEPS_PER_CHARACTER * this.text.length);
     this.observer = new Observer(this);
+    this.outerData = new OuterData(this);
     this.scope = this.topScope = new Scope(this.globals, true);
     this.topUnit = this.heap.unit;
     this.callCharactersLeft = BASE_CALL_CHARACTERS + this.text.length;
   }
 
-  run(): Evaluation {
+  run(isFirst: boolean): Evaluation {
+    // What a pass sees is of no use once it is certain to be repeated.
+    this.observer.isWanted = () => !this.program.isImported && !(isFirst && this.lessons.count > 0);
     if (this.program.isImported && !this.isPython) this.provideCommonJs();
     this.statements(this.program.body);
     this.finishUnit(0);
@@ -170,7 +169,7 @@ class Pass implements Evaluation {
 
   block(body: Statement[]): Ending {
     const outer = this.scope;
-    if (!this.isPython) this.scope = new Scope(outer);
+    if (!this.isPython && body.some(({ kind }) => kind === "declare")) this.scope = new Scope(outer);
     const ending = this.statements(body);
     this.scope = outer;
     return ending;
@@ -220,22 +219,15 @@ class Pass implements Evaluation {
   }
 
   private isWorthFollowing(definition: Closure | Class): boolean {
-    const text = this.text.slice(definition.span.start, definition.span.end);
-    if (!this.program.isImported && WORTH_FOLLOWING.test(text)) return true;
-    const { scope } = definition;
-    const self =
-      definition.kind === "function"
-        ? (definition.self ?? scope.lookup(this.isPython ? "self" : "this")?.state.value)
-        : undefined;
-    const isData = ({ kind }: Value) => kind === "list" || kind === "object";
-    for (const [name] of text.matchAll(IDENTIFIER)) {
-      const variable = scope.lookup(name);
-      const field = self?.kind === "instance" ? self.fields.get(name) : undefined;
-      const isChangeable = variable?.frame && !variable.constant && name !== "this";
-      if (isChangeable && (!this.isPython || /\b(global|nonlocal)\b/.test(text))) return true;
-      if ([variable, field].some((each) => each && candidatesOf(each.state.value).some(isData))) return true;
+    let isWorthIt = this.lessons.followed.get(definition.syntax);
+    if (isWorthIt === undefined || this.frame) {
+      const text = this.text.slice(definition.span.start, definition.span.end);
+      // What a call leaves behind is only of interest for what the call gave it.
+      const needsData = this.program.isImported === true || (this.frame !== undefined && !/completion/i.test(text));
+      isWorthIt = (!needsData && mayMakeRequests(text)) || this.outerData.isAtStakeIn(definition, text);
+      if (!this.frame) this.lessons.followed.set(definition.syntax, isWorthIt);
     }
-    return false;
+    return isWorthIt;
   }
 
   private statements(body: Statement[]): Ending {
@@ -268,7 +260,7 @@ class Pass implements Evaluation {
         this.declare({ kind: "target", target: name }, scope.frame, bindsOnce);
         const variable = this.variable(name);
         variable.bindsOnce = bindsOnce;
-        variable.state.value = { ...opaque(name), unbound: true };
+        variable.state.value = { kind: "opaque", span: name, candidates: [], unbound: true };
       }
     }
   }
@@ -315,7 +307,7 @@ class Pass implements Evaluation {
     this.imports.push(source);
     for (const { local, imported } of names) {
       if (this.isPython) this.variable(local).importedAs = imported === undefined ? source : `${source}.${imported}`;
-      const isWanted = WORTH_IMPORTING.test(`${local.name} ${imported === "default" ? "" : (imported ?? "")}`);
+      const isWanted = isWorthImporting(`${local.name} ${imported === "default" ? "" : (imported ?? "")}`);
       const module = isWanted ? this.load(source, local) : undefined;
       let value = module && imported !== undefined ? readMember(this, module, imported, local) : module;
       // `from . import config` names a module.

@@ -4,17 +4,14 @@ import type { Call, Flow, Frame } from "./flow";
 import type { States } from "./heap";
 import { standaloneInstance, superOf } from "./classes";
 import { mergeObjects, restOf } from "./objects";
+import { isWorthCalling } from "./relevance";
 import { Scope } from "./scope";
 import { type FunctionParts, type Pattern, type Statement, dottedPath, namesBoundBy } from "./syntax";
-import { type Closure, type Slot, type Value, absent, byDefault, candidatesOf, oneOf, opaque } from "./values";
+import { type Closure, type Slot, type Value, absent, byDefault, oneOf, opaque } from "./values";
 
-export type Arguments = Pick<Call, "args"> & Partial<Pick<Call, "keywords">>;
+export type Arguments = Pick<Call, "args"> & Partial<Pick<Call, "keywords" | "syntax">>;
 
 const DEEPEST_CALL = 5;
-/** Any other helper is only followed if it is given a list or an object. */
-const WORTH_CALLING =
-  /\brole\b|messages|tools|model|temperature|thinking|kimi|moonshot|client|_?url|_tokens|["']function["']/i;
-const SHORT_HELPER = 200;
 
 /** Undefined if the call is not followed. */
 export function invoke(
@@ -66,17 +63,12 @@ export function invoke(
   );
 }
 
-function mayEnter(flow: Flow, { syntax }: Closure, { args, keywords }: Arguments, isWanted: boolean): boolean {
+function mayEnter(flow: Flow, closure: Closure, given: Arguments, isWanted: boolean): boolean {
+  const { syntax } = closure;
   let depth = 0;
   for (let { frame } = flow; frame; frame = frame.caller)
     if (frame.syntax === syntax || ++depth >= DEEPEST_CALL) return false;
-  const text = flow.text.slice(syntax.start, syntax.end);
-  const holdsData = (slot: Slot) => candidatesOf(slot.value).some(({ kind }) => kind === "list" || kind === "object");
-  const isWorthIt =
-    isWanted ||
-    (text.length <= SHORT_HELPER && args.some(({ value }) => candidatesOf(value).length > 0)) ||
-    [...args, ...(keywords?.state.slots.values() ?? [])].some(holdsData) ||
-    WORTH_CALLING.test(text);
+  const isWorthIt = isWanted || isWorthCalling(flow, closure, given, given.syntax?.statement === undefined);
   return isWorthIt && !syntax.decorated && flow.afford(syntax);
 }
 

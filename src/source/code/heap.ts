@@ -23,7 +23,9 @@ export interface Lessons {
   /** Cells changed by a function other than the one that creates them. */
   byOtherFunctions: Map<Site, Change>;
   byLoops: Map<object, Map<Site, Change>>;
-  /** How many of these were learned too late for the pass that learned them. */
+  /** Whether each function is followed on its own. */
+  followed: Map<object, boolean>;
+  /** How many changes were learned too late for the pass that learned them. */
   count: number;
 }
 
@@ -152,6 +154,13 @@ export class Heap {
     if (!this.lessons.byOtherFunctions.has(list.site)) this.lessons.byOtherFunctions.set(list.site, "append");
   }
 
+  /** A function that we do not follow names the variable, and may do anything to what it holds. */
+  concede(variable: Variable, mayAssign: boolean): void {
+    const cells = contentsOf(variable.state.value).filter((each) => each.kind === "list" || each.kind === "object");
+    if (mayAssign) this.note(this.lessons.byOtherFunctions, variable, "rewrite");
+    for (const cell of cells) this.note(this.lessons.byOtherFunctions, cell, "escape");
+  }
+
   /** A function that is followed on its own returns the value. What outlives the call is now in the caller's hands too. */
   handOver(value: Value): void {
     for (const cell of contentsOf(value)) {
@@ -258,14 +267,15 @@ export class Heap {
   }
 
   private learn(cell: Cell, change: Change): void {
-    const note = (changes: Map<Site, Change>) => {
-      const known = changes.get(cell.site);
-      if (known && CHANGES.indexOf(change) <= CHANGES.indexOf(known)) return;
-      changes.set(cell.site, change);
-      this.lessons.count++;
-    };
-    if (cell.unit !== this.unit) note(this.lessons.byOtherFunctions);
-    for (const loop of this.loops) if (cell.born < loop.began) note(loop.changes);
+    if (cell.unit !== this.unit) this.note(this.lessons.byOtherFunctions, cell, change);
+    for (const loop of this.loops) if (cell.born < loop.began) this.note(loop.changes, cell, change);
+  }
+
+  private note(changes: Map<Site, Change>, { site }: Cell, change: Change): void {
+    const known = changes.get(site);
+    if (known && CHANGES.indexOf(change) <= CHANGES.indexOf(known)) return;
+    changes.set(site, change);
+    this.lessons.count++;
   }
 
   /** True if the state was saved just now, and so must not be changed in place. */

@@ -15,7 +15,7 @@ import { type Imported, type Slot, type Value, gap, isNothing, opaque, perhaps, 
 /** A file without any of these holds no client, model or tools, and is not parsed. */
 const WORTH_READING = /kimi|moonshot|base_?url|OpenAI\(|["']function["']|["'](gpt-|claude-|deepseek|qwen|gemini|glm-)/i;
 const LARGEST_IMPORT = 200_000;
-const DEFINITION = /^(?:export\s+)?(?:async\s+)?(?:def|class|function|interface|type)\s+([\w$]+)/gm;
+const DEFINITION = /^(?:export\s+)?(?:async\s+)?(?:def|class|function|interface|type)\s+/;
 /** Settings and factories are short, and name what they give. Anything else is not worth a parse of its file. */
 const LARGEST_DEFINITION = 8000;
 const WORTH_CALLING = /^(?!(export\s+)?(interface|type)\b)[^]*(model|client|url|tools|openai|temperature)/i;
@@ -54,8 +54,8 @@ export function importer(readImport: ReadImport): Program["load"] {
 
 /** The text of a function or class at the top of a file, up to the next line that starts with a word. */
 function definitionOf(name: string, text: string): string | undefined {
-  const start = [...text.matchAll(DEFINITION)].find((match) => match[1] === name)?.index;
-  if (start === undefined) return undefined;
+  const start = text.search(new RegExp(`${DEFINITION.source}${name.replace(/\W/g, ".")}\\b`, "m"));
+  if (start < 0) return undefined;
   const rest = text.slice(start, start + LARGEST_DEFINITION + 1);
   return rest.slice(0, /\n[\w@]/.exec(rest)?.index);
 }

@@ -1,5 +1,5 @@
 /** What the lowerings of all languages ask of tree-sitter's nodes. */
-import type { Node } from "@vscode/tree-sitter-wasm";
+import type { Node, Tree } from "@vscode/tree-sitter-wasm";
 import { checkNesting } from "../limits";
 import type { Span } from "../origin";
 import type { Expression, ExpressionOf, FunctionParts, Item, Pattern, Scalar, Statement } from "./syntax";
@@ -17,10 +17,26 @@ function isTrivia(type: string): boolean {
   return type === "comment" || type === "line_continuation";
 }
 
+const soundTrees = new WeakSet<Tree>();
+
+/** Every question to a node is a call into WebAssembly, and in most trees this one need not be asked. */
+export function noteIfSound(root: Node): void {
+  if (root.hasError) soundTrees.delete(root.tree);
+  else soundTrees.add(root.tree);
+}
+
+export function holdsError(node: Node): boolean {
+  return !soundTrees.has(node.tree) && node.hasError;
+}
+
+export function isError(node: Node): boolean {
+  return !soundTrees.has(node.tree) && node.isError;
+}
+
 /** Recovery may hang an error on a node beside its proper parts, where reading fields would pass it by. */
 export function hasOwnError(node: Node): boolean {
   return (
-    node.hasError &&
+    holdsError(node) &&
     (node.isError ||
       node.isMissing ||
       node.children.some((child) => child !== null && (child.isError || child.isMissing)))
@@ -79,6 +95,37 @@ export function isReference(expression: Expression): boolean {
   );
 }
 
+/** Like a function, a class is lowered when its parts are first asked for. */
+export function lazyClass(
+  node: Node,
+  lower: () => Pick<ExpressionOf<"class">, "name" | "bases" | "members">,
+): Expression {
+  return new LazyClass(node.startIndex, node.endIndex, lower);
+}
+
+class LazyClass {
+  readonly kind = "class";
+  private parts: ReturnType<LazyClass["lower"]> | undefined;
+
+  constructor(
+    readonly start: number,
+    readonly end: number,
+    private readonly lower: Parameters<typeof lazyClass>[1],
+  ) {}
+
+  get name() {
+    return (this.parts ??= this.lower()).name;
+  }
+
+  get bases() {
+    return (this.parts ??= this.lower()).bases;
+  }
+
+  get members() {
+    return (this.parts ??= this.lower()).members;
+  }
+}
+
 export abstract class Lowering {
   /** Set while in or just before a statement with a syntax error, where a stray bracket may have ended a literal early. */
   nearError = false;
@@ -115,7 +162,7 @@ export abstract class Lowering {
       spread: true,
       value: { start, end, kind: "damaged" },
     });
-    const hasError = node.hasError;
+    const hasError = holdsError(node);
     const items = parts.flatMap((part, index): Item[] => {
       const { type, startIndex: start, endIndex: end } = part;
       // A name just before an error may be the start of another.
@@ -142,7 +189,7 @@ export abstract class Lowering {
   }
 
   protected object(node: Node, members: ExpressionOf<"object">["members"]): Expression {
-    const isDamaged = node.hasError || (this.nearError && mayBeCut(node));
+    const isDamaged = holdsError(node) || (this.nearError && mayBeCut(node));
     return { start: node.startIndex, end: node.endIndex, kind: "object", members, damaged: isDamaged };
   }
 }

@@ -59,6 +59,7 @@ export class Observer {
   readonly sightings: Sighting[] = [];
   readonly cellOfList = new WeakMap<DataList, ListCell>();
   readonly cellOfObject = new WeakMap<DataObject, ObjectCell>();
+  isWanted = () => true;
   private readonly seen = new Map<
     ListCell,
     { length: number; last: Slot | undefined; total: number; isCut: boolean }
@@ -76,7 +77,7 @@ export class Observer {
   /** The cell as it was last known, unless that content has been seen. A list is wrong even if unseen code might repair it. */
   observeOnce(cell: ListCell | ObjectCell): void {
     if (cell.state.version.observed || cell.remote) return;
-    if (!mayHoldRequest(cell)) return void (cell.state.version.observed = true);
+    if (!this.isWanted() || !mayHoldRequest(cell)) return void (cell.state.version.observed = true);
     this.observe(cell, "any", (part) => {
       if (part.kind === "list" || !this.flow.heap.isRewrittenElsewhere(part)) return part.state;
       return {

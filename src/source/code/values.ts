@@ -63,7 +63,6 @@ export interface Class {
   span: Span;
   syntax: ExpressionOf<"class">;
   scope: Scope;
-  bases: Value[];
   /** What is read through the class itself, made when first needed. */
   statics?: Instance;
 }
@@ -74,6 +73,9 @@ export interface Instance {
   span: Span;
   class?: Class;
   fields: Map<string, Variable>;
+  /** Its constructor was passed a model, a URL or a setting. */
+  wasGiven?: boolean;
+  isSettled?: boolean;
   born: number;
   unit: object;
 }

@@ -1,6 +1,17 @@
 /** Lowers functions, classes and enums, which can be statements or expressions. */
 import type { Node } from "@vscode/tree-sitter-wasm";
-import { assignment, damaged, lazyFunction, literal, partsOf, spanOf, statementOf } from "../nodes";
+import {
+  assignment,
+  damaged,
+  holdsError,
+  isError,
+  lazyClass,
+  lazyFunction,
+  literal,
+  partsOf,
+  spanOf,
+  statementOf,
+} from "../nodes";
 import { type ClassMember, type Expression, type Statement, namesBoundBy } from "../syntax";
 import type { ExpressionLowering } from "./expressions";
 
@@ -30,24 +41,26 @@ export function lowerFunction(expressions: ExpressionLowering, node: Node): Expr
 }
 
 export function lowerClass(expressions: ExpressionLowering, node: Node): Expression {
-  const heritage = partsOf(partsOf(node).find(({ type }) => type === "class_heritage") ?? null);
-  const bases = heritage
-    .filter(({ type }) => type !== "implements_clause")
-    .map((base) => expressions.expression(base.childForFieldName("value") ?? base, node));
-  const members = partsOf(node.childForFieldName("body")).flatMap((part) => classMember(expressions, part));
-  return { ...spanOf(node), kind: "class", name: node.childForFieldName("name")?.text, bases, members };
+  return lazyClass(node, () => {
+    const heritage = partsOf(partsOf(node).find(({ type }) => type === "class_heritage") ?? null);
+    const bases = heritage
+      .filter(({ type }) => type !== "implements_clause")
+      .map((base) => expressions.expression(base.childForFieldName("value") ?? base, node));
+    const members = partsOf(node.childForFieldName("body")).flatMap((part) => classMember(expressions, part));
+    return { name: node.childForFieldName("name")?.text, bases, members };
+  });
 }
 
 function classMember(expressions: ExpressionLowering, node: Node): ClassMember[] {
   const span = spanOf(node);
-  if (node.isError) return [{ ...span, role: "other", value: damaged(node) }];
+  if (isError(node)) return [{ ...span, role: "other", value: damaged(node) }];
   if (node.type === "class_static_block") return [{ ...span, role: "other", value: lowerFunction(expressions, node) }];
   const label = node.childForFieldName("name") ?? node.childForFieldName("property");
   if (!label) return [];
   const name = label.text;
   const modifiers = expressions.text.slice(span.start, label.startIndex);
   if (node.type.endsWith("field_definition")) {
-    expressions.nearError = node.hasError;
+    expressions.nearError = holdsError(node);
     const value = node.childForFieldName("value") ? expressions.field(node, "value") : undefined;
     return [{ ...span, role: "field", name, value, readonly: /\breadonly\s/.test(modifiers) }];
   }
@@ -65,7 +78,7 @@ export function lowerEnum(expressions: ExpressionLowering, node: Node): Expressi
     key: expressions.field(part, "name"),
     value: expressions.field(part, "value"),
   }));
-  return { ...spanOf(node), kind: "object", members, damaged: node.hasError };
+  return { ...spanOf(node), kind: "object", members, damaged: holdsError(node) };
 }
 
 /** An arrow function returns its expression. */
@@ -73,6 +86,6 @@ function bodyOf(expressions: ExpressionLowering, node: Node): Statement[] {
   const body = node.childForFieldName("body");
   if (!body) return [];
   if (body.type === "statement_block") return expressions.lowerBody(body);
-  expressions.nearError = node.hasError;
+  expressions.nearError = holdsError(node);
   return [{ ...spanOf(body), kind: "exit", how: "return", value: expressions.expression(body, node) }];
 }

@@ -2,7 +2,18 @@
 import type { Node } from "@vscode/tree-sitter-wasm";
 import { exactNumber } from "../../../api/json";
 import type { Span } from "../../origin";
-import { Lowering, assignment, damaged, hasOwnError, literal, operatorOf, partsOf, spanOf, unary } from "../nodes";
+import {
+  Lowering,
+  assignment,
+  damaged,
+  hasOwnError,
+  holdsError,
+  literal,
+  operatorOf,
+  partsOf,
+  spanOf,
+  unary,
+} from "../nodes";
 import type { Expression, Member, Pattern, Statement } from "../syntax";
 import { lowerClass, lowerFunction } from "./definitions";
 import { lowerPattern } from "./patterns";
@@ -41,7 +52,7 @@ export class ExpressionLowering extends Lowering {
         partsOf(node).map((part) => this.member(part)),
       );
     if (type === "array")
-      return { start, end, kind: "list", items: this.items(node, this.nearError), damaged: node.hasError };
+      return { start, end, kind: "list", items: this.items(node, this.nearError), damaged: holdsError(node) };
     if (type === "class") return lowerClass(this, node);
     if (type === "arrow_function" || type === "function_expression" || type === "generator_function")
       return lowerFunction(this, node);
@@ -182,7 +193,7 @@ export class ExpressionLowering extends Lowering {
         parts: [callee, ...partsOf(list).map((part) => this.other(part, true))],
         keeps: true,
       };
-    return { start, end, kind: "call", callee, args: list ? this.items(list, false) : [], damaged: node.hasError };
+    return { start, end, kind: "call", callee, args: list ? this.items(list, false) : [], damaged: holdsError(node) };
   }
 
   private binary(node: Node, span: Span): Expression {

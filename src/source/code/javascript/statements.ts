@@ -1,6 +1,17 @@
 /** Lowers the statements of JavaScript and TypeScript. */
 import type { Node } from "@vscode/tree-sitter-wasm";
-import { blockOf, damaged, hasOwnError, isReference, nameOf, partsOf, spanOf, statementOf } from "../nodes";
+import {
+  blockOf,
+  damaged,
+  hasOwnError,
+  holdsError,
+  isError,
+  isReference,
+  nameOf,
+  partsOf,
+  spanOf,
+  statementOf,
+} from "../nodes";
 import type { Arm, Expression, ImportedName, Statement } from "../syntax";
 import { lowerClass, lowerEnum, lowerFunction } from "./definitions";
 import { ExpressionLowering } from "./expressions";
@@ -29,15 +40,18 @@ class StatementLowering {
   }
 
   body(block: Node, nodes = partsOf(block)): Statement[] {
-    const hasError = block.hasError;
+    const hasError = holdsError(block);
     return nodes.flatMap((node, index) => {
-      this.expressions.nearError = hasError && (node.hasError || (nodes[index + 1]?.hasError ?? false));
+      this.expressions.nearError = hasError && (holdsError(node) || (nodes[index + 1]?.hasError ?? false));
       const lowered = this.expressions.nested(() => this.statements(node));
       const [only] = lowered;
-      const isWhole = node.type === "expression_statement" && only?.kind === "expression";
-      if (isWhole && (only.value.kind === "call" || only.value.kind === "assign")) {
+      if (
+        only?.kind === "expression" &&
+        (only.value.kind === "call" || only.value.kind === "assign") &&
+        node.type === "expression_statement"
+      ) {
         // Without semicolons, the one that guards the next line counts as this statement's.
-        const sharesLine = node.endPosition.row === partsOf(node)[0]?.endPosition.row;
+        const sharesLine = !/\n\s*;$/.test(this.expressions.text.slice(only.value.end, node.endIndex));
         only.value.statement = { start: node.startIndex, end: sharesLine ? node.endIndex : only.value.end };
         Object.assign(only, only.value.statement);
       }
@@ -55,9 +69,9 @@ class StatementLowering {
   }
 
   private statements(node: Node): Statement[] {
-    if (node.isError) return [unreadable(node)];
+    if (isError(node)) return [unreadable(node)];
     const strayErrors =
-      node.type !== "statement_block" && hasOwnError(node) ? partsOf(node).filter((part) => part.isError) : [];
+      hasOwnError(node) && node.type !== "statement_block" ? partsOf(node).filter((part) => isError(part)) : [];
     return [...this.lower(node), ...strayErrors.map(unreadable)];
   }
 
@@ -68,10 +82,10 @@ class StatementLowering {
     const { start, end } = span;
     switch (node.type) {
       case "expression_statement":
-        return partsOf(node).flatMap((part) => (part.isError ? [] : this.lower(part)));
+        return partsOf(node).flatMap((part) => (isError(part) ? [] : this.lower(part)));
       case "lexical_declaration":
       case "variable_declaration":
-        return partsOf(node).flatMap((declarator) => (declarator.isError ? [] : this.declaration(declarator, node)));
+        return partsOf(node).flatMap((declarator) => (isError(declarator) ? [] : this.declaration(declarator, node)));
       case "function_declaration":
       case "generator_function_declaration":
         return this.named(node, lowerFunction(expressions, node));
@@ -202,10 +216,10 @@ class StatementLowering {
     const cases = partsOf(node.childForFieldName("body")).map((arm) => {
       const label = arm.childForFieldName("value");
       const parts = partsOf(arm).filter((part) => part.id !== label?.id);
-      const body = arm.isError ? [unreadable(arm)] : this.body(arm, parts);
+      const body = isError(arm) ? [unreadable(arm)] : this.body(arm, parts);
       return { ...spanOf(arm), label: label ? this.expressions.expression(label, arm) : undefined, body };
     });
-    const arms = isReference(subject) && !node.hasError ? armsOf(subject, cases) : undefined;
+    const arms = isReference(subject) && !holdsError(node) ? armsOf(subject, cases) : undefined;
     if (!arms)
       return [
         statementOf(subject),

@@ -1,6 +1,6 @@
 /** Lowers Python's functions and classes. */
 import type { Node } from "@vscode/tree-sitter-wasm";
-import { damaged, lazyFunction, nameOf, partsOf, spanOf } from "../nodes";
+import { damaged, holdsError, isError, lazyClass, lazyFunction, nameOf, partsOf, spanOf } from "../nodes";
 import { type ClassMember, type Expression, type Pattern, type Statement, namesBoundBy } from "../syntax";
 import { Bindings } from "./bindings";
 import type { ExpressionLowering } from "./expressions";
@@ -75,16 +75,18 @@ function parameter(expressions: ExpressionLowering, node: Node | undefined): Pat
 }
 
 function lowerClass(expressions: ExpressionLowering, node: Node): Expression {
-  const bases = partsOf(node.childForFieldName("superclasses"))
-    .filter(({ type }) => type !== "keyword_argument")
-    .map((base) => expressions.expression(base, node));
-  const members = partsOf(node.childForFieldName("body")).flatMap((part) => classMember(expressions, part));
-  return { ...spanOf(node), kind: "class", name: node.childForFieldName("name")?.text, bases, members };
+  return lazyClass(node, () => {
+    const bases = partsOf(node.childForFieldName("superclasses"))
+      .filter(({ type }) => type !== "keyword_argument")
+      .map((base) => expressions.expression(base, node));
+    const members = partsOf(node.childForFieldName("body")).flatMap((part) => classMember(expressions, part));
+    return { name: node.childForFieldName("name")?.text, bases, members };
+  });
 }
 
 function classMember(expressions: ExpressionLowering, node: Node): ClassMember[] {
   const span = spanOf(node);
-  if (node.isError) return [{ ...span, role: "other", value: damaged(node) }];
+  if (isError(node)) return [{ ...span, role: "other", value: damaged(node) }];
   if (node.type.endsWith("_definition")) {
     const value = expressions.nested(() => lowerDefinition(expressions, node, true));
     const name = definitionIn(node).childForFieldName("name")?.text;
@@ -98,7 +100,7 @@ function classMember(expressions: ExpressionLowering, node: Node): ClassMember[]
   const left = only.type === "assignment" ? only.childForFieldName("left") : null;
   if (left?.type === "identifier") {
     const right = only.childForFieldName("right");
-    expressions.nearError = node.hasError;
+    expressions.nearError = holdsError(node);
     return [
       {
         ...span,

@@ -7,6 +7,7 @@ import {
   assignment,
   damaged,
   hasOwnError,
+  holdsError,
   literal,
   nameOf,
   operatorOf,
@@ -76,7 +77,7 @@ export class ExpressionLowering extends Lowering {
       );
     if (type === "list" || type === "tuple" || type === "expression_list") {
       const items = this.items(node, this.nearError);
-      return { start, end, kind: "list", items, damaged: node.hasError, tuple: type !== "list" };
+      return { start, end, kind: "list", items, damaged: holdsError(node), tuple: type !== "list" };
     }
     if (hasOwnError(node)) return damaged(node);
 
@@ -86,7 +87,7 @@ export class ExpressionLowering extends Lowering {
       case "concatenated_string":
         return this.joined(
           span,
-          partsOf(node).flatMap((part) => (part.hasError ? damaged(part) : this.stringParts(part))),
+          partsOf(node).flatMap((part) => (holdsError(part) ? damaged(part) : this.stringParts(part))),
         );
       case "integer":
       case "float": {
@@ -246,7 +247,7 @@ export class ExpressionLowering extends Lowering {
     if (list?.type !== "argument_list") {
       const value = this.expression(list, node);
       const args = [{ start: value.start, end: value.end, spread: false, value }];
-      return { start, end, kind: "call", callee, args, damaged: node.hasError };
+      return { start, end, kind: "call", callee, args, damaged: holdsError(node) };
     }
     const parts = partsOf(list);
     const isKeyword = parts.map(({ type }) => type === "keyword_argument" || type === "dictionary_splat");
@@ -257,7 +258,7 @@ export class ExpressionLowering extends Lowering {
       parts.filter((_, index) => !isKeyword[index]),
     );
     const path = dottedPath(callee);
-    const { hasError } = node;
+    const hasError = holdsError(node);
     const isDamaged = hasError || (this.nearError && members.length > 0);
     const [first, second] = args;
     if (ONLY_TYPES.test(path) && second && !hasError) return second.value;

@@ -7,6 +7,8 @@ import {
   damaged,
   equalsAny,
   hasOwnError,
+  holdsError,
+  isError,
   isReference,
   nameOf,
   partsOf,
@@ -41,9 +43,9 @@ class StatementLowering {
   }
 
   body(block: Node): Statement[] {
-    const { hasError } = block;
+    const hasError = holdsError(block);
     return partsOf(block).flatMap((node, index, nodes) => {
-      this.expressions.nearError = hasError && (node.hasError || (nodes[index + 1]?.hasError ?? false));
+      this.expressions.nearError = hasError && (holdsError(node) || (nodes[index + 1]?.hasError ?? false));
       return this.expressions.nested(() => this.statements(node));
     });
   }
@@ -57,11 +59,11 @@ class StatementLowering {
   }
 
   private strayErrorsIn(node: Node): Statement[] {
-    return hasOwnError(node) ? partsOf(node).flatMap((part) => (part.isError ? statementOf(damaged(part)) : [])) : [];
+    return hasOwnError(node) ? partsOf(node).flatMap((part) => (isError(part) ? statementOf(damaged(part)) : [])) : [];
   }
 
   private statements(node: Node): Statement[] {
-    if (node.isError) return [statementOf(damaged(node))];
+    if (isError(node)) return [statementOf(damaged(node))];
     return [...this.strayErrorsIn(node), ...this.lower(node)];
   }
 
@@ -76,7 +78,7 @@ class StatementLowering {
         const skipped = this.skipped.find((each) => each.start === start);
         if (skipped) return [statementOf({ ...skipped, kind: "damaged" })];
         return partsOf(node).flatMap((part, _, parts) => {
-          if (part.isError) return [];
+          if (isError(part)) return [];
           const value = expressions.expression(part, node);
           if (parts.length === 1 && (value.kind === "call" || value.kind === "assign")) value.statement = span;
           return { start, end, kind: "expression", value };

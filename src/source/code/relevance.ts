@@ -1,0 +1,149 @@
+/** Most of a file has nothing to do with a request. These tests on its text decide what is lowered and followed at all. */
+import type { Flow } from "./flow";
+import type { Arguments } from "./functions";
+import type { Scope } from "./scope";
+import { type Class, type Closure, type Value, type Variable, candidatesOf } from "./values";
+
+const MAKES_REQUESTS =
+  /\brole["']?\s*[:=,}](?!=)|\b(messages|tools)\b["']?(:[^=\n]*=|\s*[:=])\s*\[|["'`](builtin_)?function["'`]|base(URL|Url|Path|_url)|[Cc]ompletions?[.(]|\/completions|[Kk]imi-|[Mm]oonshot|OpenAI\(|temperature|parse_args/;
+const ABOUT_REQUESTS = /\brole\b|function|\btype\b|model|messages|history|tool|temperature|kimi|moonshot|https?:/i;
+const GIVES_TOOLS = /["'`](builtin_)?function["'`]/;
+const GIVES_SETTINGS =
+  /\brole["']?\s*[:=,}](?!=)|model|temperature|thinking|kimi|moonshot|client|base_?url|max_\w*tokens|\btools\b/i;
+const SENDS = /completion|\bfetch\(|\.post\(/i;
+const TAKES_SETTINGS = /temperature|top_p|_tokens|_penalty|thinking|reasoning_effort|tool_choice/;
+const TELLING_KEYS = ["model", "messages", "role", "function", "temperature", "tools"];
+const TELLING_TEXT = /kimi|moonshot|^https?:/i;
+const IMPORTED_NAME =
+  /model|client|tool|conf|cfg|setting|const|url|base|llm|kimi|moonshot|openai|temperature|token|param|option|default|schema|\bai\b/i;
+/** In characters. */
+const SHORT_HELPER = 200;
+const MEDIUM_HELPER = 2500;
+
+/** Other imports are not looked for, since each costs a search and a parse. */
+export function isWorthImporting(name: string): boolean {
+  return IMPORTED_NAME.test(name);
+}
+
+export function mayMakeRequests(text: string): boolean {
+  return MAKES_REQUESTS.test(text) || (/\bmessages\b/.test(text) && /\bmodel\b/.test(text));
+}
+
+export function mayHoldSettings(text: string): boolean {
+  return GIVES_SETTINGS.test(text) || GIVES_TOOLS.test(text);
+}
+
+/** The variables around a function that it could change. */
+export class OuterData {
+  private readonly patterns = new Map<object, RegExp | undefined>();
+
+  constructor(private readonly flow: Flow) {}
+
+  /** True if the function names data that a request may be made of. Any other data that it names is given up on. */
+  isAtStakeIn(definition: Closure | Class, text: string): boolean {
+    const { isPython, heap } = this.flow;
+    if (isPython && /\b(global|nonlocal)\b/.test(text)) return true;
+    const own = definition.kind === "function" ? definition.self : undefined;
+    const self = own ?? definition.scope.lookup(isPython ? "self" : "this")?.state.value;
+    const tables = self?.kind === "instance" ? [self.fields] : [];
+    for (let scope: Scope | undefined = definition.scope; scope; scope = scope.parent) tables.push(scope.variables);
+    const named = new Set<Variable>();
+    for (const variables of tables) {
+      const pattern = variables.size > 0 ? this.patternFor(variables) : undefined;
+      for (const [name] of pattern ? text.matchAll(pattern) : []) {
+        const variable = variables.get(name);
+        if (!variable || named.has(variable)) continue;
+        if (this.matters(name, variable.state.value)) return true;
+        named.add(variable);
+      }
+    }
+    for (const variable of named) heap.concede(variable, this.isChangeable(variable));
+    return false;
+  }
+
+  private matters(name: string, value: Value): boolean {
+    const { text } = this.flow;
+    return (
+      ABOUT_REQUESTS.test(name) ||
+      holds(
+        value,
+        (each) => isTelling(each) || (isData(each) && ABOUT_REQUESTS.test(text.slice(each.span.start, each.span.end))),
+      )
+    );
+  }
+
+  private isChangeable({ frame, constant }: Variable): boolean {
+    return !this.flow.isPython && frame !== undefined && !constant;
+  }
+
+  private patternFor(variables: Map<string, Variable>): RegExp | undefined {
+    if (!this.patterns.has(variables)) {
+      const names = [...variables].flatMap(([name, variable]) =>
+        (this.isChangeable(variable) && name !== "this") || holds(variable.state.value, isData)
+          ? name.replaceAll("$", "\\$")
+          : [],
+      );
+      this.patterns.set(
+        variables,
+        names.length > 0 ? new RegExp(`(?<![\\w$])(?:${names.join("|")})(?![\\w$])`, "g") : undefined,
+      );
+    }
+    return this.patterns.get(variables);
+  }
+}
+
+/** Whether following the call can tell anything that following the function on its own does not. */
+export function isWorthCalling(
+  flow: Flow,
+  { syntax, self }: Closure,
+  { args, keywords }: Arguments,
+  isValueUsed: boolean,
+): boolean {
+  // A method that the constructor calls may set its fields.
+  const isUsed = isValueUsed || (self?.kind === "instance" && !self.isSettled);
+  const length = syntax.end - syntax.start;
+  const given = [...args, ...(keywords?.state.slots.values() ?? [])].map(({ value }) => value);
+  if (length <= SHORT_HELPER && (isUsed || given.some((value) => holds(value, isData)))) return true;
+  if (given.some((value) => holds(value, isTelling))) return true;
+  const text = flow.text.slice(syntax.start, syntax.end);
+  if (self?.kind === "instance" && self.wasGiven && SENDS.test(text)) return true;
+  if (given.some((value) => value.kind === "constant" && typeof value.value === "number") && TAKES_SETTINGS.test(text))
+    return true;
+  return (
+    isUsed && !SENDS.test(text) && (GIVES_TOOLS.test(text) || (length <= MEDIUM_HELPER && GIVES_SETTINGS.test(text)))
+  );
+}
+
+/** Whether an instance that is given these differs from one on its own. */
+export function areTelling({ args, keywords }: Arguments): boolean {
+  return [...args, ...(keywords?.state.slots.values() ?? [])].some(({ value }) =>
+    holds(value, (each) => isTelling(each) || (each.kind === "constant" && typeof each.value === "number")),
+  );
+}
+
+function holds(value: Value, test: (value: Value) => boolean): boolean {
+  return candidatesOf(value).some(test);
+}
+
+function isData({ kind }: Value): boolean {
+  return kind === "list" || kind === "object";
+}
+
+function isTelling(value: Value): boolean {
+  switch (value.kind) {
+    case "constant":
+      return typeof value.value === "string" && value.value.length < 100 && TELLING_TEXT.test(value.value);
+    case "object":
+      return TELLING_KEYS.some((key) => value.state.slots.has(key));
+    case "list": {
+      const first = value.state.items[0]?.value;
+      return value.history.namedMessages === true || (first?.kind === "object" && isTelling(first));
+    }
+    case "instance":
+      return [...value.fields.values()].some(({ state }) =>
+        holds(state.value, (each) => each.kind !== "instance" && isTelling(each)),
+      );
+    default:
+      return value.kind === "client";
+  }
+}
