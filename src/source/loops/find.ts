@@ -68,14 +68,8 @@ export function findLoopMistakes(facts: CodeFacts): CodeFinding[] {
 
 function contextOf(facts: CodeFacts, writer: CodeWriter): LoopContext | undefined {
   const { text, program, syntaxFaults } = facts;
-  // Where callers disagree, the one that claims least counts.
   const destinations = new Map<number, Destination>();
-  const rank = ({ target, expectsReasoning }: Destination) =>
-    ["unknown", "hosted", "kimi", "foreign"].indexOf(target.kind) + Number(expectsReasoning) / 2;
-  for (const send of facts.sends) {
-    const known = destinations.get(send.call.end);
-    if (!known || rank(send) < rank(known)) destinations.set(send.call.end, send);
-  }
+  for (const send of facts.sends) destinations.set(send.call.end, agreed(destinations.get(send.call.end), send));
   let ofFile: Destination | undefined;
   const elsewhere = () => (ofFile ??= { target: facts.fileTarget(), expectsReasoning: false });
   const isForeign = ({ target }: Destination) => target.kind === "foreign";
@@ -94,4 +88,13 @@ function contextOf(facts: CodeFacts, writer: CodeWriter): LoopContext | undefine
   );
   const rounds = traces.flatMap((trace) => trace.rounds.map((round) => ({ trace, round })));
   return { text, traces, rounds, turns: traces.flatMap(turnsOf), destinationOf, writer };
+}
+
+/** A helper sends wherever its callers do. If they disagree, nothing is claimed that needs Kimi. */
+function agreed(known: Destination | undefined, next: Destination): Destination {
+  if (!known || known.target.kind === "unknown") return next;
+  if (next.target.kind === "unknown") return known;
+  if (known.target.kind === next.target.kind) return known.expectsReasoning ? next : known;
+  const other = known.target.kind === "foreign" ? next : known;
+  return { target: { kind: "hosted", reason: other.target.reason }, expectsReasoning: false };
 }

@@ -48,12 +48,12 @@ export function turnsOf(trace: Trace): Turn[] {
 }
 
 function readTurn(trace: Trace, round: Round, list: List, send?: Send): Turn {
-  const earlierIds = trace.rounds.slice(0, round.number - 1).flatMap(({ calls }) => calls.map(({ id }) => id));
+  const earlierIds = trace.rounds.slice(0, trace.rounds.indexOf(round)).flatMap(({ calls }) => calls.map(({ id }) => id));
   const isEarlier = (id: Value | undefined) => earlierIds.some((earlier) => textOf(id)?.includes(earlier));
   const entries = withoutRepeats(send?.entries ?? list.entries, (send?.cuts ?? list.cuts ?? []).length > 0);
   const fresh = entries
     .map((entry, index) => ({ ...entry, index }))
-    .filter(({ value }) => !("born" in value) || value.born >= round.number);
+    .filter(({ value }) => !("born" in value) || value.born >= round.since || wasFilledIn(value, round));
   const messages = fresh.filter((entry): entry is Message => roleOf(entry.value) !== undefined);
   const results = messages.filter(({ value }) => {
     const isForCall = value.vantage?.callId !== undefined || (carried(value) & From.Model) !== 0;
@@ -62,7 +62,8 @@ function readTurn(trace: Trace, round: Round, list: List, send?: Send): Turn {
   const replies = messages.filter(({ value }) => {
     const calls = value.slots.get("tool_calls");
     const known = listIn(calls)?.entries;
-    return !isNothing(calls) && known?.length !== 0 && !isEarlier(slotOf(known?.[0]?.value, "id"));
+    const isWrittenOut = calls?.kind === "list" && !known?.some((entry) => entry.value.kind === "unknown") && !(carried(calls) & From.Model);
+    return !isNothing(calls) && !isWrittenOut && !isEarlier(slotOf(known?.[0]?.value, "id"));
   });
   const calls = replies.flatMap(({ value }) => {
     const held = value.slots.get("tool_calls");
@@ -86,6 +87,16 @@ function readTurn(trace: Trace, round: Round, list: List, send?: Send): Turn {
   };
 }
 
+/** An assistant message can be appended before the request, and filled in as the reply comes. */
+function wasFilledIn(value: Value, { calls }: Round): boolean {
+  if (value.kind === "unknown") return !value.gap && (carried(value) & From.Id) !== 0 && value.members !== undefined;
+  if (value.kind !== "dict" || roleOf(value) !== "assistant") return false;
+  const held = value.slots.get("tool_calls");
+  if (held?.kind !== "list") return value.open === true || held?.kind === "unknown";
+  const names = held.entries.map(({ value: call }) => textOf(slotOf(slotOf(call, "function") ?? call, "name")));
+  return names.some((name) => name === undefined || calls.some((call) => call.name === name));
+}
+
 /** A cut is not made, so its kept end overlaps whatever was kept of the start. */
 function withoutRepeats(entries: readonly Entry[], wasCut: boolean): readonly Entry[] {
   return wasCut
@@ -93,11 +104,15 @@ function withoutRepeats(entries: readonly Entry[], wasCut: boolean): readonly En
     : entries;
 }
 
-/** Whether code out of sight holds a list, or one that it was copied from. */
-export function isShared(list: List | undefined, seen = new Set<List>()): boolean {
-  if (!list || seen.has(list)) return false;
-  seen.add(list);
-  return list.shared === true || (list.sources ?? []).some((source) => isShared(source, seen));
+/** Whether code out of sight holds the messages, or a list that they were copied from since the reply. */
+export function isShared({ round, send }: Turn): boolean {
+  // A set visits what is added to it while it is being iterated.
+  const lists = new Set([send?.messages]);
+  for (const list of lists) {
+    if (!list || list.shared) return true;
+    if (list !== round.send?.messages) for (const source of list.sources ?? []) lists.add(source);
+  }
+  return false;
 }
 
 /** Whether both requests go to the API as they are. A wrapper may add to the history, or mend it. */

@@ -160,10 +160,11 @@ const BUILTINS = new Map<string, Builtin>(
     ChatCompletionMessageFunctionToolCall: fromKeywords,
     Function: fromKeywords,
     isinstance: isInstance,
+    type: (run, _, { args: [, , members] }) => members && Object.assign(copySlots(run, members), { subscripted: false }),
     len: (run, first, { syntax }) => lengthOf(run, first, syntax),
     "asyncio.gather": (_run, _first, { entries }) => ({ kind: "list", from: 0, entries }),
     "Promise.allSettled": (run, first) => {
-      const settle = (value: Value) => dictOf({ status: constant("fulfilled"), value }, run.trace.rounds.length);
+      const settle = (value: Value) => dictOf({ status: constant("fulfilled"), value }, run.now);
       return first.kind === "list"
         ? listOf(first.entries.map(({ value }) => (isGap(value) ? value : settle(value))))
         : first;
@@ -173,8 +174,8 @@ const BUILTINS = new Map<string, Builtin>(
     "Number.isInteger": (_, first) =>
       first.kind === "constant" ? constant(Number.isInteger(first.value), first.from) : undefined,
     Map: (run, first) =>
-      isNothing(first) ? Object.assign(dictOf({}, run.trace.rounds.length), { keyed: true }) : undefined,
-    defaultdict: (run, factory) => Object.assign(dictOf({}, run.trace.rounds.length), { factory, subscripted: true }),
+      isNothing(first) ? Object.assign(dictOf({}, run.now), { keyed: true }) : undefined,
+    defaultdict: (run, factory) => Object.assign(dictOf({}, run.now), { factory, subscripted: true }),
     dict: (run, first, { keywords }) => copySlots(run, keywords ?? NOTHING, copySlots(run, first)),
     "Object.assign": (run, first, { args, syntax }) => {
       if (first.kind !== "dict") return undefined;

@@ -48,6 +48,8 @@ export function call(run: Run, syntax: ExpressionOf<"call">): Value {
   const { entries } = given;
   const made: Call = { syntax, path, receiver, method, args: entries.map(({ value }) => value), entries, keywords };
 
+  // A class that `type()` made stands for its instances.
+  if (method === undefined && receiver.kind === "dict" && written.kind === "call") return receiver;
   const own = method === undefined ? receiver : definedMethod(run, made, method);
   if (own?.kind === "closure" || own?.kind === "class") return callDefined(run, own, made);
   return (
@@ -93,6 +95,6 @@ function send(run: Run, { syntax, path, args, keywords }: Call): Value | undefin
   if (!isKnown && !isPossible) return undefined;
   const messages = asList(run, slotOf(request, "messages") ?? NOTHING);
   if (messages?.name !== undefined) run.historyNames.add(messages.name);
-  const byStreamHelper = !run.stage.isPython && path.endsWith("completions.stream");
-  return run.exchange.send(syntax, isKnown ? "direct" : "possible", request, byStreamHelper);
+  
+  return run.exchange.send(syntax, isKnown ? "direct" : "possible", request, path);
 }

@@ -10,7 +10,7 @@ const COPIES = new Set(["copy", "model_copy", "model_dump", "dict", "to_dict", "
 
 /** Copies the members of a value into a dict, as a spread does. */
 export function copySlots(run: Run, source: Value, into?: Dict): Dict {
-  const copy = into ?? Object.assign(dictOf({}, run.trace.rounds.length), { subscripted: true });
+  const copy = into ?? Object.assign(dictOf({}, run.now), { subscripted: true });
   if (source.kind === "dict") {
     for (const [key, value] of source.slots) copy.slots.set(key, value);
     copy.from |= source.from;

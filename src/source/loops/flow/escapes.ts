@@ -2,7 +2,7 @@
 import type { Call } from "./calls";
 import { faultInArguments } from "./fragments";
 import { invoke } from "./functions";
-import { pumping } from "./iteration";
+import { hasMore, pumping } from "./iteration";
 import { REPAIR_LIBRARY } from "./outline";
 import type { Run } from "./run";
 import { handlerFor, raise } from "./statements";
@@ -53,8 +53,7 @@ export function callOutOfSight(run: Run, call: Call, callee: Value): Value {
   if (path === "require")
     return Object.assign(run.unknown(syntax), { module: run.source(syntax.args[0] ?? syntax).slice(1, -1) });
 
-  const round = run.trace.rounds.at(-1);
-  if (round) round.handed |= from;
+  run.exchange.hand(from);
   if (!ONLY_KEEPS.test(path)) {
     for (const value of given) release(run, value, from, 0);
     // A method that we cannot see may add what it is given to its owner's history.
@@ -68,7 +67,8 @@ export function callOutOfSight(run: Run, call: Call, callee: Value): Value {
   // A wrapper that retries or times a request returns its response.
   const response = results.find((result) => result && carried(result) & (From.Response | From.Reply));
   if (response) return response;
-  if (fromReceiver & From.Response && !(from & From.Arguments)) return run.unknown(syntax, fromReceiver);
+  if (fromReceiver & From.Response && !(from & From.Arguments))
+    return run.unknown(syntax, /read|iter/i.test(call.method ?? "") ? fromReceiver & ~From.Reply : fromReceiver);
   return passOver(
     run,
     call,
@@ -92,7 +92,8 @@ export function passOver(run: Run, call: Call, from: number, canThrow: boolean):
   } else if (round?.streamed && !exchange.streaming) {
     for (const value of call.args) {
       const fault = faultInArguments(round, value);
-      if (fault) round.mergeFaults.push(fault);
+      // A bare fragment may be on its way to be merged.
+      if (fault && fault.kind !== "unmerged") round.mergeFaults.push(fault);
     }
   }
   if (canThrow && from & From.Arguments && run.working && !syntax.statement) mayThrow(run, call);
@@ -132,14 +133,18 @@ function release(run: Run, value: Value, from: number, depth: number): void {
 
 /** A callback is taken to run once, or once for each chunk if it reads them. */
 function callBack(run: Run, callback: Closure, { syntax, path }: Call, from: number): Value | undefined {
+  const { outline } = run.stage;
+  // A handler or a test that holds a whole loop is rehearsed on its own.
+  if (run.trace.sends.length === 0 && ["choices", "tool_call_id"].every((word) => outline.reach(callback.syntax, outline.mentionsOf(word))))
+    return undefined;
   const given = () => [0, 1].map((index) => run.unknown(`${path}(${index})`, from & (From.Model | From.Response)));
-  if (!run.stage.outline.reach(callback.syntax, run.stage.outline.mentionsOf("delta")))
+  if (!outline.reach(callback.syntax, outline.mentionsOf("delta")))
     return invoke(run, callback, given(), syntax);
   pumping(run, (pump) => {
     const { progress } = run.exchange;
     pump.chunk = undefined;
     invoke(run, callback, given(), syntax);
-    return pump.chunk !== (undefined as Value | undefined) && run.exchange.progress > progress;
+    return hasMore(run, pump, progress) && !run.exchange.hasStreamEnded;
   });
   return undefined;
 }

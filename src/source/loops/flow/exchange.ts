@@ -56,6 +56,7 @@ export class Exchange {
   private waiting: Send | undefined;
   private answer: Answer | undefined;
   private plainReplies = 0;
+  private handedEarly = 0;
 
   constructor(private readonly run: Run) {}
 
@@ -68,35 +69,41 @@ export class Exchange {
     return !this.waiting && this.answer?.chunks?.length === 0;
   }
 
-  send(call: Span, route: Send["route"], request: Dict | undefined, byStreamHelper: boolean): Unknown {
+  send(call: Span, route: Send["route"], request: Dict | undefined, path: string): Unknown {
     const { trace, place } = this.run;
     const messages = listIn(slotOf(request, "messages"));
     const entries = messages?.entries.slice() ?? [];
     const [time, after, cuts] = [trace.checks.length, trace.rounds.at(-1), messages?.cuts ?? []];
-    const send = { call, place, time, route, request, messages, entries, cuts, after, byStreamHelper };
+    const byStreamHelper = !this.run.stage.isPython && path.endsWith("completions.stream");
+    const send = { call, path, place, time, route, request, messages, entries, cuts, after, byStreamHelper };
     trace.sends.push(send);
-    if (
-      trace.sends.length > MOST_REQUESTS ||
-      (route === "direct" && after && ++this.plainReplies >= MOST_PLAIN_REPLIES)
-    )
-      throw HALT;
+    const goesOn = route === "direct" && after && entries.some(({ placed }) => placed);
+    if (trace.sends.length > MOST_REQUESTS || (goesOn && ++this.plainReplies >= MOST_PLAIN_REPLIES)) throw HALT;
     if (messages) markSent(messages);
     this.waiting = send;
+    this.handedEarly = 0;
     this.progress++;
-    return Object.assign(this.run.unknown(call, From.Model | From.Response), { truthy: true });
+    return Object.assign(this.run.unknown(call, From.Model | From.Response | From.Reply), { truthy: true });
+  }
+
+  /** Notes what code out of sight is given, also before the code in sight has looked at the reply. */
+  hand(from: number): void {
+    this.handedEarly |= from;
+    const round = this.run.trace.rounds.at(-1);
+    if (round) round.handed |= from;
   }
 
   /** The `choices` of a value that the code takes for a response or a chunk. Undefined if it is some other one. */
   choicesOf(response: Unknown, read: Span): Value | undefined {
     const pump = this.pumps.at(-1);
-    const isChunk = pump?.since === this.run.trace.sends.length;
+    const isChunk = pump?.since === this.run.now && this.mayStream(this.waiting ?? this.answer?.send);
     const isFirst = this.waiting !== undefined || !this.answer;
     if (!isFirst && !(response.from & From.Response) && !(isChunk && this.answer?.chunks)) return undefined;
     const answer = this.answerFor(read);
     if (!isChunk) return (answer.choices ??= scriptChoices(answer.round?.calls ?? [], this.messageOf(answer)));
 
     const { round } = answer;
-    const born = this.run.trace.rounds.length;
+    const born = this.run.now;
     if (round) round.streamed = true;
     answer.chunks ??= scriptChunks(round?.calls ?? [], !round || this.run.path.decide("text", true, true), born);
     if (pump.chunk) return pump.chunk;
@@ -110,13 +117,21 @@ export class Exchange {
     return this.messageOf(this.answerFor(read));
   }
 
+  private mayStream(send: Send | undefined): boolean {
+    const { trace, stage } = this.run;
+    const asked = slotOf(send?.request, "stream");
+    if (asked?.kind === "constant") return Boolean(asked.value);
+    if (send?.request && !send.request.open && !asked) return /stream/i.test(send.path);
+    return (this.waiting !== undefined || !this.answer?.choices) && stage.outline.reach(trace.entry, stage.outline.mentionsOf("delta"));
+  }
+
   private messageOf(answer: Answer): Dict {
     const { round, send } = answer;
     // Text may or may not come with calls.
     const content = round ? this.run.unknown("text", From.Model) : constant(WHOLE_TEXT, From.Model);
     // The helper keeps only the last fragment of the reasoning, and Kimi's last fragment is empty.
     const reasoning = send?.byStreamHelper ? "" : WHOLE_REASONING;
-    answer.message ??= scriptMessage(round?.calls ?? [], content, reasoning, this.run.trace.rounds.length);
+    answer.message ??= scriptMessage(round?.calls ?? [], content, reasoning, this.run.now);
     if (round) round.message = answer.message;
     return answer.message;
   }
@@ -129,16 +144,14 @@ export class Exchange {
     const { rounds } = this.run.trace;
     const count = this.callsFor(send);
     if (count === 0) return (this.answer = { send });
-    const number = rounds.length + 1;
-    const calls = scriptCalls(number, count);
-    const round = {
-      number,
+    const calls = scriptCalls(rounds.length + 1, count);
+    const round = { since: this.run.now,
       send,
       read,
       calls,
       streamed: false,
       readsIndex: false,
-      handed: 0,
+      handed: this.handedEarly,
       detours: [],
       mergeFaults: [],
     };

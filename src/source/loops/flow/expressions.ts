@@ -152,7 +152,7 @@ export function listFrom(run: Run, items: readonly Item[], damaged: boolean): Li
 
 function dictFrom(run: Run, literal: ExpressionOf<"object">): Dict {
   if (literal.damaged) throw GIVE_UP;
-  const dict = dictOf({}, run.trace.rounds.length);
+  const dict = dictOf({}, run.now);
   dict.literal = literal;
   dict.subscripted = true;
   for (const member of literal.members) {
@@ -163,7 +163,7 @@ function dictFrom(run: Run, literal: ExpressionOf<"object">): Dict {
     else copySlots(run, value, dict);
   }
   const { slots } = dict;
-  if (dict.born > 0 && (slots.has("role") || (slots.has("id") && slots.has("function")))) dict.vantage = run.vantage();
+  if (run.trace.rounds.length > 0 && (slots.has("role") || (slots.has("id") && slots.has("function")))) dict.vantage = run.vantage();
   return dict;
 }
 
@@ -193,8 +193,9 @@ function assign(run: Run, expression: ExpressionOf<"assign">): Value {
       spreadInto(run, list, value);
       return list;
     }
-    value =
-      operator === "+" ? join(run, [before, value], expression) : operate(run, operator, [before, value], expression);
+    value = operator === "+" ? join(run, [before, value], expression) : operate(run, operator, [before, value], expression);
+    bind(run, target, value, undefined, expression);
+    return run.stage.text.startsWith(operator + operator, expression.end - 2) ? before : value;
   }
   bind(run, target, value, undefined, expression);
   return value;
@@ -209,7 +210,7 @@ function remove(run: Run, target: Expression, site: Span): Value {
 
 function comprehend(run: Run, expression: ExpressionOf<"comprehension">): Value {
   const list = listOf([]);
-  const dict = Object.assign(dictOf({}, run.trace.rounds.length), { subscripted: true });
+  const dict = Object.assign(dictOf({}, run.now), { subscripted: true });
   const follow = ([clause, ...inner]: Clause[]): void => {
     if (!clause) {
       const value = evaluate(run, expression.value);

@@ -31,6 +31,11 @@ function lossIn(before: Value, after: Value): MergeFault["kind"] | undefined {
   return lost & From.Id ? "id" : lost & From.Name ? "name" : undefined;
 }
 
+/** A piece that has not been merged with the others yet. */
+export function isFragment(value: Value): boolean {
+  return value.kind === "dict" ? (value.from & From.Fragment) !== 0 : stateOfArguments(textOf(value) ?? "") === "partial";
+}
+
 /** What is wrong with arguments that the code takes for complete. */
 export function faultInArguments(round: Round, value: Value | undefined): MergeFault | undefined {
   const state = stateOfArguments(textOf(value) ?? "");

@@ -4,6 +4,7 @@ import type { Span } from "../../origin";
 import type { Call } from "./calls";
 import { copySlots } from "./dicts";
 import { callOutOfSight, passOver } from "./escapes";
+import { isFragment } from "./fragments";
 import { bind, evaluate } from "./expressions";
 import { noteCut, asList } from "./lists";
 import type { Unit } from "./outline";
@@ -70,7 +71,7 @@ function scopeAround(run: Run, unit: Unit): Scope {
   const scope = parent
     ? new Scope(scopeAround(run, parent), true, (name, own) => {
         const definition = run.stage.outline.definitionOf(name, parent);
-        if (!definition && name === parent.syntax?.lower().self && parent.class) return own.lookup("this");
+        if (!definition && name === parent.syntax?.lower().self && parent.class) return own.parent?.lookup("this");
         if (!definition) return undefined;
         const variable = own.declare(name, undefined);
         const home = { name, read: () => variable.value };
@@ -191,7 +192,7 @@ export function invoke(run: Run, callee: Value, args: Value[], site: Span): Valu
   };
   if (callee.kind === "closure" || callee.kind === "class") return callDefined(run, callee, call, site);
   if (call.path === "list") return listOf([]);
-  if (call.path === "dict") return dictOf({}, run.trace.rounds.length);
+  if (call.path === "dict") return dictOf({}, run.now);
   return call.path === "str" && args.length === 0 ? constant("") : callOutOfSight(run, call, callee);
 }
 
@@ -225,7 +226,7 @@ function isWorthFollowing(run: Run, syntax: ExpressionOf<"function">, given: Val
     )
       return true;
     const from = carried(value);
-    if (from & (From.Reply | From.Response) || (from & From.Fragment && run.exchange.streaming)) return true;
+    if (from & (From.Reply | From.Response) || (from & From.Fragment && (run.exchange.streaming || isFragment(value)))) return true;
     return from & From.Id && (value.kind === "constant" || outline.reach(syntax, outline.mentionsOf("id")));
   });
 }
@@ -260,7 +261,7 @@ function bindArguments(run: Run, parameters: Pattern[], { args, keywords }: Call
     const name = namesBoundBy(pattern)[0]?.name ?? "";
     let value: Value | undefined;
     if (pattern.kind === "rest")
-      value = pattern.keywords ? (unused ?? dictOf({}, run.trace.rounds.length)) : listOf(args.slice(index));
+      value = pattern.keywords ? (unused ?? dictOf({}, run.now)) : listOf(args.slice(index));
     else value = unused?.slots.get(name) ?? args[index] ?? (unused?.open ? run.unknown(name) : NOTHING);
     if (pattern.kind !== "rest") unused?.slots.delete(name);
     bind(run, pattern, value, scope);
@@ -269,14 +270,14 @@ function bindArguments(run: Run, parameters: Pattern[], { args, keywords }: Call
 
 function construct(run: Run, of: Class, call: Call): Value {
   const instance = instanceOf(of, false);
-  instance.born = run.trace.rounds.length;
+  instance.born = run.now;
   const line = lineOf(of);
   const owner = line.find(({ syntax }) => syntax.members.some(({ role }) => role === "constructor"));
   const written = owner?.syntax.members.find(({ role }) => role === "constructor")?.value;
   if (owner && written?.kind === "function") {
-    // Only what holds part of a reply is followed through its constructor. Any other instance is as good as an old one.
+    // Only what may hold a history or part of a reply is followed through its constructor. Any other instance is as good as an old one.
     if (
-      !(carriedByAll([...call.args, call.keywords ?? NOTHING]) & From.Model) &&
+      run.trace.rounds.length === 0 &&
       !run.stage.outline.mentionsOf("delta").occurIn(of.syntax) &&
       !call.args.some(listIn)
     )

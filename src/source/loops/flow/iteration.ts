@@ -20,8 +20,8 @@ export function iterate(run: Run, iterable: Value, visit: (item: Value, index: n
     const { progress } = run.exchange;
     pump.chunk = undefined;
     const first = list?.entries[0]?.value;
-    const item = first && list ? itemFor(first, list) : run.unknown(`${key}[]`, iterable.from);
-    return visit(key === "range" ? constant(index, From.Counter) : item, index++) && run.exchange.progress > progress;
+    const item = first && list ? itemFor(first, list) : run.unknown(`${key}[]`, iterable.from & ~From.Reply);
+    return visit(key === "range" ? constant(index, From.Counter) : item, index++) && hasMore(run, pump, progress);
   });
 }
 
@@ -40,10 +40,16 @@ export function walk(run: Run, list: List, visit: (entry: Entry, index: number) 
 /** Repeats a lap, in which the code may read one chunk, until it returns false. */
 export function pumping(run: Run, lap: (pump: Pump) => boolean): void {
   const { pumps } = run.exchange;
-  const pump = { since: run.trace.sends.length, place: run.place };
+  const pump = { since: run.now, place: run.place };
   const depth = pumps.push(pump) - 1;
   while (lap(pump));
   pumps.length = depth;
+}
+
+/** Whether the lap brought news, and more may follow. Only a reader of lines gets the `[DONE]` after the last chunk. */
+export function hasMore({ exchange, stage }: Run, pump: Pump, progressBefore: number): boolean {
+  const isOver = pump.chunk !== undefined && exchange.hasStreamEnded && !stage.readsLines;
+  return exchange.progress > progressBefore && !isOver;
 }
 
 /** One item of a list. A gap gives some item, which is as old as the gap. */

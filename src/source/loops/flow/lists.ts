@@ -52,7 +52,7 @@ export function addEntries(
   at = list.entries.length,
 ): void {
   if (list.entries.length + entries.length > LONGEST_LIST) throw GIVE_UP;
-  const joinsConversation = run.trace.rounds.length > 0 && isConversation(list);
+  const joinsConversation = run.now > 0 && isConversation(list);
   const added = entries.map((entry) => {
     if (entry.placed || !joinsConversation || entry.value.kind !== "dict") return entry;
     const opening = isResult(entry.value) ? (run.working?.opening ?? run.vantage()) : undefined;

@@ -137,7 +137,8 @@ export function writeMember(run: Run, owner: Value, key: Value, value: Value, si
       list.entries.splice(at, before && isGap(before) ? 0 : 1, stored);
     }
   } else if (owner.kind === "dict") {
-    const slot = owner.class ? undefined : { before: owner.slots.get(name), name };
+    // The fields of an instance are variables, and a chunk is no place where calls are merged.
+    const slot = owner.class || (owner.from & From.Model && !(owner.from & From.Fragment)) ? undefined : { before: owner.slots.get(name), name };
     owner.slots.set(name, noteStore(run, slot, value, site));
   } else if (owner.kind === "unknown") {
     (owner.members ??= new Map()).set(name, value);

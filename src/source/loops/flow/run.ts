@@ -13,6 +13,8 @@ import type { Words } from "./words";
 export interface Stage {
   text: string;
   isPython: boolean;
+  /** It reads a stream as text, and not as the chunks that an SDK makes of it. */
+  readsLines: boolean;
   outline: Outline;
   /** Words that make a branch worth taking both ways. */
   steering: Words;
@@ -74,14 +76,19 @@ export class Run {
     this.place = { statement, scope: this.scope, parent: undefined, frame: this.frame };
   }
 
+  /** Time in a rehearsal is counted in requests. */
+  get now(): number {
+    return this.trace.sends.length;
+  }
+
   /** Code that reads the same stands for the same unknown. */
   unknown(key: Span | string, from = 0): Unknown {
     const text = typeof key === "string" ? key : this.source(key);
-    return { kind: "unknown", from, key: text, born: this.trace.rounds.length };
+    return { kind: "unknown", from, key: text, born: this.now };
   }
 
   gap(from = 0): Unknown {
-    return { kind: "unknown", from, key: "...", born: this.trace.rounds.length, gap: true };
+    return { kind: "unknown", from, key: "...", born: this.now, gap: true };
   }
 
   source(span: Span): string {

@@ -186,10 +186,12 @@ function repeat(run: Run, statement: StatementOf<"loop">, lap: () => boolean): v
     if (isTested && !holds(run, test, { likely: true, matters: false, exit: "end" })) return false;
     const made = checks.slice(before);
     const walksMessages = made.some(({ from }) => from & From.Size);
-    const mostIdleLaps =
-      isEndless || made.some(({ open }) => open) ? 1 : walksMessages ? MOST_LAPS_OVER_MESSAGES : MOST_IDLE_LAPS;
+    const walksCalls = made.some(({ from, open }) => !open && from & From.Model);
+    const isOpen = isEndless || (!walksCalls && made.some(({ open }) => open));
+    const mostIdleLaps = isOpen ? 1 : walksMessages ? MOST_LAPS_OVER_MESSAGES : MOST_IDLE_LAPS;
     if (idleLaps >= mostIdleLaps) {
-      if (isEndless && !hasBreak(statement)) throw HALT;
+      // To leave a walk over the calls early would skip one that the code does not skip.
+      if (walksCalls || (isEndless && !hasBreak(statement))) throw HALT;
       return false;
     }
     const { progress } = run.exchange;

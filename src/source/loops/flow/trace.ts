@@ -59,6 +59,8 @@ export interface Placement {
 
 export interface Send {
   call: Span;
+  /** What is called, as written. */
+  path: string;
   place: Place;
   /** Its position among the checks. */
   time: number;
@@ -76,8 +78,8 @@ export interface Send {
 }
 
 export interface Round {
-  /** From 1. A value with this number or a higher one as its `born` is newer than the reply. */
-  number: number;
+  /** A value that was born at this time, or later, is newer than the request. */
+  since: number;
   /** Absent if the response came from out of sight. */
   send: Send | undefined;
   /** Where the code first reaches the response's `choices`. */

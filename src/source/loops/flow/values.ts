@@ -53,7 +53,7 @@ export interface Unknown {
   key: string;
   negated?: boolean;
   truthy?: boolean;
-  /** How many replies with calls had arrived when it was made. */
+  /** How many requests had been made when it was. */
   born: number;
   /** In a list: any number of items. */
   gap?: boolean;
@@ -213,7 +213,8 @@ export function carried(value: Value, depth = 0): number {
   else if (value.kind === "dict") for (const slot of value.slots.values()) from |= carried(slot, depth + 3);
   else if (value.kind === "unknown" && value.members?.has("choices")) from |= From.Reply;
   for (const entry of listIn(value)?.entries ?? []) from |= carried(entry.value, depth + 1);
-  return value.kind === "list" && from & From.Id ? from | From.Reply : from;
+  const holdsCalls = value.kind === "list" && from & From.Id && slotOf(value.entries[0]?.value, "id");
+  return holdsCalls ? from | From.Reply : from;
 }
 
 export function carriedByAll(values: readonly Value[]): number {

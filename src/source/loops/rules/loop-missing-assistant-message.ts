@@ -21,12 +21,12 @@ export const loopMissingAssistantMessage: LoopRule = {
 };
 
 function judge(turn: Turn, writer: CodeWriter): LoopReport | undefined {
-  const { round, send, results, replies, messages } = turn;
+  const { round, results, replies, messages } = turn;
   const [first] = results;
   if (!first || turn.obscured || !isDirect(turn)) return undefined;
   // Without an id it may be another protocol's result, which pairs by order.
   if (!first.value.slots.has("tool_call_id")) return undefined;
-  if (round.handed & From.Reply && (!send || isShared(send.messages))) return undefined;
+  if (round.handed & From.Reply && isShared(turn)) return undefined;
   const [late] = replies;
   if (late && late.index < first.index) return undefined;
   const span = first.value.literal ?? first.placed?.place.statement;

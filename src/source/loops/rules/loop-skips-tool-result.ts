@@ -31,7 +31,7 @@ function judge(turn: Turn, answersSome: boolean, { text, destinationOf }: LoopCo
   const skipped = asked.find((id) => !answered.includes(id));
   if (skipped === undefined) return undefined;
   // If no path in sight answers, code that was given the calls may do it.
-  if (!answersSome && (turn.trace.partial || (round.handed & From.Id && isShared(send?.messages)))) return undefined;
+  if (!answersSome && (turn.trace.partial || (round.handed & From.Id && isShared(turn)))) return undefined;
   const related = send && [{ span: headOf(text, send.call), message: t("The next request is sent here.") }];
   const report = (span: LoopReport["span"], message: string): LoopReport => ({
     severity: "warning",
@@ -62,6 +62,8 @@ function judge(turn: Turn, answersSome: boolean, { text, destinationOf }: LoopCo
     );
   const last = (kind: Detour["kind"]) => detours.findLast((detour) => detour.kind === kind);
   const cause = last("catch") ?? last("jump") ?? last("test");
+  // A path that never comes to the calls may be one that a reply with calls cannot take.
+  if (!cause && results.length === 0) return undefined;
   return report(
     cause ? headOf(text, cause.span) : round.callsRead,
     cause?.kind === "catch"
