@@ -48,7 +48,9 @@ export function turnsOf(trace: Trace): Turn[] {
 }
 
 function readTurn(trace: Trace, round: Round, list: List, send?: Send): Turn {
-  const earlierIds = trace.rounds.slice(0, trace.rounds.indexOf(round)).flatMap(({ calls }) => calls.map(({ id }) => id));
+  const earlierIds = trace.rounds
+    .slice(0, trace.rounds.indexOf(round))
+    .flatMap(({ calls }) => calls.map(({ id }) => id));
   const isEarlier = (id: Value | undefined) => earlierIds.some((earlier) => textOf(id)?.includes(earlier));
   const entries = withoutRepeats(send?.entries ?? list.entries, (send?.cuts ?? list.cuts ?? []).length > 0);
   const fresh = entries
@@ -62,7 +64,10 @@ function readTurn(trace: Trace, round: Round, list: List, send?: Send): Turn {
   const replies = messages.filter(({ value }) => {
     const calls = value.slots.get("tool_calls");
     const known = listIn(calls)?.entries;
-    const isWrittenOut = calls?.kind === "list" && !known?.some((entry) => entry.value.kind === "unknown") && !(carried(calls) & From.Model);
+    const isWrittenOut =
+      calls?.kind === "list" &&
+      !known?.some((entry) => entry.value.kind === "unknown") &&
+      !(carried(calls) & From.Model);
     return !isNothing(calls) && !isWrittenOut && !isEarlier(slotOf(known?.[0]?.value, "id"));
   });
   const calls = replies.flatMap(({ value }) => {

@@ -4,9 +4,9 @@ import { negationOf, truthOf } from "./conditions";
 import { assignSlots, copySlots, deepCopy, viewOf } from "./dicts";
 import { mayThrow } from "./escapes";
 import { faultInArguments } from "./fragments";
-import { invoke } from "./functions";
+import { callDefined, invoke } from "./functions";
 import { iterate } from "./iteration";
-import { joinText, numbered } from "./list-methods";
+import { callListMethod, joinText, numbered } from "./list-methods";
 import { asList, copyOf, derive, lengthOf, noteCut, spreadInto } from "./lists";
 import { hasKey, readMember, writeMember } from "./members";
 import type { Run } from "./run";
@@ -128,7 +128,13 @@ const BUILTINS = new Map<string, Builtin>(
     "asyncio.create_task": same,
     "asyncio.ensure_future": same,
     "asyncio.as_completed": same,
+    as_completed: same,
     useCallback: same,
+    map: (run, _, call) =>
+      call.args[1] &&
+      callListMethod(run, { ...call, receiver: call.args[1], method: "map", args: call.args.slice(0, 1) }),
+    "asyncio.to_thread": (run, task, call) =>
+      task.kind === "closure" ? callDefined(run, task, { ...call, args: call.args.slice(1) }) : undefined,
     bool: asTruth,
     Boolean: asTruth,
     list: toList,
@@ -136,7 +142,7 @@ const BUILTINS = new Map<string, Builtin>(
     set: toList,
     Set: toList,
     "Array.from": toList,
-    sorted: (run, first, call) => toList(run, first, call),
+    sorted: toList,
     any: quantify(true),
     all: quantify(false),
     min: extreme(Math.min),
@@ -160,7 +166,8 @@ const BUILTINS = new Map<string, Builtin>(
     ChatCompletionMessageFunctionToolCall: fromKeywords,
     Function: fromKeywords,
     isinstance: isInstance,
-    type: (run, _, { args: [, , members] }) => members && Object.assign(copySlots(run, members), { subscripted: false }),
+    type: (run, _, { args: [, , members] }) =>
+      members && Object.assign(copySlots(run, members), { subscripted: false }),
     len: (run, first, { syntax }) => lengthOf(run, first, syntax),
     "asyncio.gather": (_run, _first, { entries }) => ({ kind: "list", from: 0, entries }),
     "Promise.allSettled": (run, first) => {
@@ -173,8 +180,7 @@ const BUILTINS = new Map<string, Builtin>(
       first.kind === "unknown" && !first.list ? undefined : constant(Boolean(listIn(first)), first.from),
     "Number.isInteger": (_, first) =>
       first.kind === "constant" ? constant(Number.isInteger(first.value), first.from) : undefined,
-    Map: (run, first) =>
-      isNothing(first) ? Object.assign(dictOf({}, run.now), { keyed: true }) : undefined,
+    Map: (run, first) => (isNothing(first) ? Object.assign(dictOf({}, run.now), { keyed: true }) : undefined),
     defaultdict: (run, factory) => Object.assign(dictOf({}, run.now), { factory, subscripted: true }),
     dict: (run, first, { keywords }) => copySlots(run, keywords ?? NOTHING, copySlots(run, first)),
     "Object.assign": (run, first, { args, syntax }) => {

@@ -75,6 +75,12 @@ function definedMethod(run: Run, { receiver, syntax }: Call, method: string): Va
 function callMethod(run: Run, made: Call): Value | undefined {
   const { receiver, method, args, syntax } = made;
   if (method === "then" && args[0]) return invoke(run, args[0], [receiver], syntax);
+  // What a pool of threads is given runs at once, so its futures are their results.
+  const [task, ...given] = args;
+  if (method === "submit" && task?.kind === "closure") return invoke(run, task, given, syntax);
+  if (method === "map" && task?.kind === "closure" && given[0]?.kind === "list" && run.stage.isPython)
+    return callListMethod(run, { ...made, receiver: given[0] });
+  if (method === "result" && receiver.kind !== "unknown") return receiver;
   if (method === "catch" || method === "finally" || (method === "bind" && receiver.kind === "closure")) return receiver;
   if (method === "finalMessage" && receiver.from & From.Response) return run.exchange.finalMessage(syntax);
   if (receiver.kind === "dict" && receiver.class && method !== "model_dump" && method !== "dict") return undefined;
@@ -95,6 +101,6 @@ function send(run: Run, { syntax, path, args, keywords }: Call): Value | undefin
   if (!isKnown && !isPossible) return undefined;
   const messages = asList(run, slotOf(request, "messages") ?? NOTHING);
   if (messages?.name !== undefined) run.historyNames.add(messages.name);
-  
+
   return run.exchange.send(syntax, isKnown ? "direct" : "possible", request, path);
 }

@@ -27,7 +27,7 @@ const ONLY_KEEPS = /(^|[._])(save|persist|write|dump|emit|trace|record|notify|en
 const INVENTS = /uuid|random|nanoid|token_hex|(generate|gen|make|new|create)_?\w*id$/i;
 const TELLS_TIME = /(^|\.)(now|time|time_ns|monotonic|perf_counter|getTime|Date)$/;
 const ENFORCES = /guard|budget|limit|deadline|abort|cancel|exit$/i;
-const IS_REPAIR = new RegExp(REPAIR_LIBRARY.source, "i");
+
 /** The traits of a result that come from what went in. The others describe one step alone. */
 const PASSED_ON = ~(From.Early | From.Altered | From.Invented | From.Fragment | From.Role | From.Size);
 
@@ -42,14 +42,14 @@ export function expose(run: Run, list: List, from: number): void {
 export function callOutOfSight(run: Run, call: Call, callee: Value): Value {
   const { path, receiver, syntax } = call;
   const given = call.keywords ? [...call.args, ...call.keywords.slots.values()] : call.args;
-  const from = carriedByAll(given);
+  const from = carriedByAll(given) | (call.keywords?.from ?? 0);
   if (ONLY_LOOKS.test(path)) return run.unknown(syntax, from & PASSED_ON);
   if (TELLS_TIME.test(path)) return run.unknown(syntax, From.Invented | From.Counter);
   if (INVENTS.test(path) && !(from & From.Id))
     return Object.assign(run.unknown(syntax, From.Invented), { truthy: true });
   const module = callee.kind === "unknown" ? (callee.module ?? "") : "";
   // A function of the project's own may do anything under such a name.
-  if (IS_REPAIR.test(module) && !module.startsWith(".")) return repair(run, call, from);
+  if (REPAIR_LIBRARY.test(module) && !module.startsWith(".")) return repair(run, call, from);
   if (path === "require")
     return Object.assign(run.unknown(syntax), { module: run.source(syntax.args[0] ?? syntax).slice(1, -1) });
 
@@ -135,11 +135,13 @@ function release(run: Run, value: Value, from: number, depth: number): void {
 function callBack(run: Run, callback: Closure, { syntax, path }: Call, from: number): Value | undefined {
   const { outline } = run.stage;
   // A handler or a test that holds a whole loop is rehearsed on its own.
-  if (run.trace.sends.length === 0 && ["choices", "tool_call_id"].every((word) => outline.reach(callback.syntax, outline.mentionsOf(word))))
+  if (
+    run.trace.sends.length === 0 &&
+    ["choices", "tool_call_id"].every((word) => outline.reach(callback.syntax, outline.mentionsOf(word)))
+  )
     return undefined;
   const given = () => [0, 1].map((index) => run.unknown(`${path}(${index})`, from & (From.Model | From.Response)));
-  if (!outline.reach(callback.syntax, outline.mentionsOf("delta")))
-    return invoke(run, callback, given(), syntax);
+  if (!outline.reach(callback.syntax, outline.mentionsOf("delta"))) return invoke(run, callback, given(), syntax);
   pumping(run, (pump) => {
     const { progress } = run.exchange;
     pump.chunk = undefined;

@@ -122,7 +122,10 @@ export class Exchange {
     const asked = slotOf(send?.request, "stream");
     if (asked?.kind === "constant") return Boolean(asked.value);
     if (send?.request && !send.request.open && !asked) return /stream/i.test(send.path);
-    return (this.waiting !== undefined || !this.answer?.choices) && stage.outline.reach(trace.entry, stage.outline.mentionsOf("delta"));
+    return (
+      (this.waiting !== undefined || !this.answer?.choices) &&
+      stage.outline.reach(trace.entry, stage.outline.mentionsOf("delta"))
+    );
   }
 
   private messageOf(answer: Answer): Dict {
@@ -145,7 +148,8 @@ export class Exchange {
     const count = this.callsFor(send);
     if (count === 0) return (this.answer = { send });
     const calls = scriptCalls(rounds.length + 1, count);
-    const round = { since: this.run.now,
+    const round = {
+      since: this.run.now,
       send,
       read,
       calls,

@@ -7,7 +7,7 @@ import { copySlots } from "./dicts";
 import { noteStore } from "./fragments";
 import { iterate } from "./iteration";
 import { addEntries, asList, derive, removeRange, sliceOf, spreadInto } from "./lists";
-import { keyFor, readMember, removeMember, writeMember } from "./members";
+import { keyFor, moveIn, readMember, removeMember, writeMember } from "./members";
 import { join, operate } from "./operators";
 import { GIVE_UP, type Run } from "./run";
 import { Scope, type Variable } from "./scope";
@@ -108,7 +108,7 @@ export function bind(run: Run, pattern: Pattern, value: Value, scope: Scope | un
 
 function store(run: Run, target: Expression, value: Value, scope: Scope | undefined, site: Span): void {
   if (target.kind === "name") {
-    if (value.kind === "list") value.name = target.name;
+    moveIn(value, target.name, scope ? undefined : variableOf(run, target.name).value);
     if (scope) scope.declare(target.name, value);
     else variableOf(run, target.name).value = noteStore(run, undefined, value, site);
   } else if (target.kind === "member") {
@@ -163,7 +163,8 @@ function dictFrom(run: Run, literal: ExpressionOf<"object">): Dict {
     else copySlots(run, value, dict);
   }
   const { slots } = dict;
-  if (run.trace.rounds.length > 0 && (slots.has("role") || (slots.has("id") && slots.has("function")))) dict.vantage = run.vantage();
+  if (run.trace.rounds.length > 0 && (slots.has("role") || (slots.has("id") && slots.has("function"))))
+    dict.vantage = run.vantage();
   return dict;
 }
 
@@ -193,7 +194,8 @@ function assign(run: Run, expression: ExpressionOf<"assign">): Value {
       spreadInto(run, list, value);
       return list;
     }
-    value = operator === "+" ? join(run, [before, value], expression) : operate(run, operator, [before, value], expression);
+    value =
+      operator === "+" ? join(run, [before, value], expression) : operate(run, operator, [before, value], expression);
     bind(run, target, value, undefined, expression);
     return run.stage.text.startsWith(operator + operator, expression.end - 2) ? before : value;
   }

@@ -33,7 +33,9 @@ function lossIn(before: Value, after: Value): MergeFault["kind"] | undefined {
 
 /** A piece that has not been merged with the others yet. */
 export function isFragment(value: Value): boolean {
-  return value.kind === "dict" ? (value.from & From.Fragment) !== 0 : stateOfArguments(textOf(value) ?? "") === "partial";
+  return value.kind === "dict"
+    ? (value.from & From.Fragment) !== 0
+    : stateOfArguments(textOf(value) ?? "") === "partial";
 }
 
 /** What is wrong with arguments that the code takes for complete. */

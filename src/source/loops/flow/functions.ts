@@ -201,7 +201,7 @@ export function callDefined(run: Run, callee: Closure | Class, call: Call, site:
   const given = call.keywords ? [...call.args, ...call.keywords.slots.values()] : call.args;
   if (!isWorthFollowing(run, callee.syntax, given)) {
     const source = run.source(callee.syntax);
-    const from = carriedByAll(given);
+    const from = carriedByAll(given) | (call.keywords?.from ?? 0);
     // A function that is given nothing of the model's and can throw may be a limit.
     if (!(from & From.Model) && call.syntax.statement && /\b(raise|throw)\b/.test(source))
       run.trace.checks.push({ from: From.Counter, open: true, place: run.place, exit: "throw" });
@@ -214,7 +214,9 @@ export function callDefined(run: Run, callee: Closure | Class, call: Call, site:
 
 function isWorthFollowing(run: Run, syntax: ExpressionOf<"function">, given: Value[]): boolean {
   const { outline } = run.stage;
-  if (syntax.end - syntax.start <= SHORT_FUNCTION && given.length > 0) return true;
+  if (syntax.end - syntax.start <= SHORT_FUNCTION) return true;
+  // It may trim a history whose name has not come up yet.
+  if (given.length === 0 && outline.cuts.occurIn(syntax)) return true;
   if (outline.reach(syntax, outline.aboutMessages)) return true;
   for (const name of run.historyNames) if (outline.reach(syntax, outline.mentionsOf(name))) return true;
   return given.some((value) => {
@@ -226,7 +228,8 @@ function isWorthFollowing(run: Run, syntax: ExpressionOf<"function">, given: Val
     )
       return true;
     const from = carried(value);
-    if (from & (From.Reply | From.Response) || (from & From.Fragment && (run.exchange.streaming || isFragment(value)))) return true;
+    if (from & (From.Reply | From.Response) || (from & From.Fragment && (run.exchange.streaming || isFragment(value))))
+      return true;
     return from & From.Id && (value.kind === "constant" || outline.reach(syntax, outline.mentionsOf("id")));
   });
 }
@@ -260,8 +263,7 @@ function bindArguments(run: Run, parameters: Pattern[], { args, keywords }: Call
   for (const [index, pattern] of parameters.entries()) {
     const name = namesBoundBy(pattern)[0]?.name ?? "";
     let value: Value | undefined;
-    if (pattern.kind === "rest")
-      value = pattern.keywords ? (unused ?? dictOf({}, run.now)) : listOf(args.slice(index));
+    if (pattern.kind === "rest") value = pattern.keywords ? (unused ?? dictOf({}, run.now)) : listOf(args.slice(index));
     else value = unused?.slots.get(name) ?? args[index] ?? (unused?.open ? run.unknown(name) : NOTHING);
     if (pattern.kind !== "rest") unused?.slots.delete(name);
     bind(run, pattern, value, scope);

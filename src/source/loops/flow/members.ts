@@ -20,6 +20,7 @@ import {
   isGap,
   listIn,
   numberOf,
+  slotOf,
   textOf,
 } from "./values";
 
@@ -81,7 +82,7 @@ function readSlot(run: Run, dict: Dict, key: Value, site: Span): Value {
 function noteRead(run: Run, dict: Dict, name: string, site: Span): void {
   if (run.stage.isPython) dict.subscripted ??= /["'\])]/.test(run.stage.text[site.end - 1] ?? "");
   const round = run.trace.rounds.at(-1);
-  if (round && name === "tool_calls" && dict.slots.has(name)) round.callsRead ??= site;
+  if (round && name === "tool_calls" && dict.slots.has(name)) round.callsRead = site;
   if (round && name === "index" && dict.from & From.Fragment) round.readsIndex = true;
 }
 
@@ -120,10 +121,17 @@ function readUnknown(run: Run, owner: Unknown, name: string, site: Span): Value 
   return member;
 }
 
+/** A list that takes the place of another has its home. */
+export function moveIn(value: Value, name: string, before: Value | undefined): void {
+  if (value.kind !== "list") return;
+  value.name = name;
+  if (before?.kind === "list" || before?.kind === "unknown") value.home ??= before.home;
+}
+
 export function writeMember(run: Run, owner: Value, key: Value, value: Value, site: Span): void {
   const name = keyFor(key);
   const list = listIn(owner);
-  if (value.kind === "list") value.name = name;
+  moveIn(value, name, slotOf(owner, name));
   if (list) {
     const index = numberOf(key);
     const at = index !== undefined && index < 0 ? list.entries.length + index : index;
@@ -138,7 +146,10 @@ export function writeMember(run: Run, owner: Value, key: Value, value: Value, si
     }
   } else if (owner.kind === "dict") {
     // The fields of an instance are variables, and a chunk is no place where calls are merged.
-    const slot = owner.class || (owner.from & From.Model && !(owner.from & From.Fragment)) ? undefined : { before: owner.slots.get(name), name };
+    const slot =
+      owner.class || (owner.from & From.Model && !(owner.from & From.Fragment))
+        ? undefined
+        : { before: owner.slots.get(name), name };
     owner.slots.set(name, noteStore(run, slot, value, site));
   } else if (owner.kind === "unknown") {
     (owner.members ??= new Map()).set(name, value);

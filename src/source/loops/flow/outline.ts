@@ -28,7 +28,7 @@ interface Contents {
 }
 
 export const REPAIR_LIBRARY =
-  /json[-_]?repair|repair[-_]?json|dirty[-_]?json|partial[-_]?json|best-effort-json|untruncate[-_]?json|fix[-_]busted[-_]json/gi;
+  /json[-_]?repair|repair[-_]?json|dirty[-_]?json|partial[-_]?json|best-effort-json|untruncate[-_]?json|fix[-_]busted[-_]json/i;
 const CALLED_NAME = /([\p{ID_Start}$_#][\p{ID_Continue}$]*)\s*(?:<[^<>()\n]*>)?\(/gu;
 /** A caller without any of these adds nothing to what its callee shows alone. */
 const ADDS_CONTEXT = /\b(while|for|slice|splice|shift|pop|del|append|push|extend|role|tool_calls)\b|:\s*\]/;
@@ -38,6 +38,10 @@ export class Outline {
   readonly top: Unit;
   /** Words without which code cannot handle messages. */
   readonly aboutMessages: Words;
+  /** What cutting a list looks like. */
+  readonly cuts: Words;
+  /** The libraries that repair JSON, under the names that the file gives them. */
+  private readonly repairs: RegExp;
   private readonly contents = new Map<Unit, Contents>();
   private readonly byName = new Map<string, Unit[]>();
   private readonly callees = new Map<Span, string[]>();
@@ -53,7 +57,14 @@ export class Outline {
   ) {
     this.top = { start: 0, end: text.length };
     const messageWords = /tool_call(?:s|_id)\b|\b(?:role|messages|choices|delta|completions)\b|reasoning_content/;
-    this.aboutMessages = new Words(text, new RegExp(`${messageWords.source}|${REPAIR_LIBRARY.source}`, "gi"));
+    const aliases = program.flatMap((statement) =>
+      statement.kind === "import" && REPAIR_LIBRARY.test(statement.source)
+        ? statement.names.map(({ local }) => `\\b${local.name}\\b`)
+        : [],
+    );
+    this.repairs = new RegExp([REPAIR_LIBRARY.source, ...aliases].join("|"), "gi");
+    this.aboutMessages = new Words(text, new RegExp(`${messageWords.source}|${this.repairs.source}`, "gi"));
+    this.cuts = new Words(text, /\[\s*-[^\]\n]*:|\.(?:slice|splice|shift|pop|popleft)\(|\bdel\s/g);
     this.yields = new Words(text, /\byield\b/g);
     this.definers = new Words(text, /=>|\b(?:function|def|lambda|class)\b|\)\s*(?::[^\n(){};=]*)?\{/g);
   }
@@ -62,7 +73,7 @@ export class Outline {
   entries(): Unit[] {
     const calls = new Words(this.text, /tool_calls\b/g);
     const responses = new Words(this.text, /\bchoices\b|\bfinalMessage\b/g);
-    const repairs = new Words(this.text, REPAIR_LIBRARY);
+    const repairs = new Words(this.text, this.repairs);
     const found = new Set<Unit>();
     let offsets = [...calls.offsets, ...repairs.offsets];
     for (let distance = 0; distance <= MOST_CALLERS_AWAY && offsets.length > 0; distance++) {
@@ -81,7 +92,7 @@ export class Outline {
     }
     return [...found].filter((unit) => {
       if (!unit.syntax) return responses.offsets.length > 0 && ADDS_CONTEXT.test(this.topLevelText());
-      if (repairs.occurIn(unit)) return true;
+      if (this.reach(unit, repairs) && /\barguments\b/.test(this.slice(unit))) return true;
       return this.reach(unit, responses) && (calls.occurIn(unit) || ADDS_CONTEXT.test(this.slice(unit)));
     });
   }

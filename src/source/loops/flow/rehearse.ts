@@ -30,7 +30,13 @@ const STEERING =
 
 export function rehearse(play: Play): Trace[] {
   const outline = new Outline(play.text, play.program);
-  const stage: Stage = { ...play, outline, readsLines: play.text.includes("[DONE]"), steering: new Words(play.text, STEERING), steps: 0 };
+  const stage: Stage = {
+    ...play,
+    outline,
+    readsLines: play.text.includes("[DONE]"),
+    steering: new Words(play.text, STEERING),
+    steps: 0,
+  };
   let left = BASE_STEPS + STEPS_PER_CHARACTER * play.text.length;
   return outline.entries().flatMap((unit) => {
     const allowed = (stage.steps = Math.min(left, STEPS_PER_ENTRY));

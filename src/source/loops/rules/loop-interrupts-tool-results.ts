@@ -33,7 +33,10 @@ export const loopInterruptsToolResults: LoopRule = {
                 ),
             span,
             related: late.value.literal && [{ span: late.value.literal, message: t("A result still follows it.") }],
-            replaces: [{ rule: "interrupted-tool-results", span }],
+            replaces: [
+              { rule: "interrupted-tool-results", span },
+              { rule: "orphan-tool-result", span: late.value.literal ?? span },
+            ],
           };
           break;
         }

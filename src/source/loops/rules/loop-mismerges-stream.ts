@@ -30,11 +30,17 @@ export const loopMismergesStream: LoopRule = {
     const merges = rounds
       .filter(({ round }) => round.streamed && round.callsRead)
       .map(({ trace, round }) => ({ trace, round, turn: turnOf.get(round), fault: faultOf(round, turnOf.get(round)) }));
-    return onEveryPath(
+    // Where a tool runs early, the paths on which it does not run are no excuse.
+    const early = turns.flatMap(({ round: { earlyCall }, results }) =>
+      earlyCall && results.some(({ value }) => carried(value) & From.Early)
+        ? reportOf({ kind: "early", span: earlyCall })
+        : [],
+    );
+    const others = onEveryPath(
       merges,
       ({ round, turn, fault }) => (fault || round.joined || turn?.calls?.length ? round.callsRead?.start : undefined),
       ({ round, fault }): LoopReport | undefined => {
-        if (fault) return { severity: "warning", message: MESSAGES[fault.kind](), span: fault.span };
+        if (fault) return reportOf(fault);
         if (round.readsIndex || !round.joined) return undefined;
         return {
           severity: "hint",
@@ -45,8 +51,13 @@ export const loopMismergesStream: LoopRule = {
         };
       },
     );
+    return [...early, ...others];
   },
 };
+
+function reportOf({ kind, span }: MergeFault): LoopReport {
+  return { severity: "warning", message: MESSAGES[kind](), span };
+}
 
 /** What was seen while the fragments were stored, or else what shows in the messages. */
 function faultOf(round: Round, turn: Turn | undefined): MergeFault | undefined {
@@ -54,8 +65,7 @@ function faultOf(round: Round, turn: Turn | undefined): MergeFault | undefined {
   if (seen || !turn) return seen;
   const { calls = [], results } = turn;
   const read = round.callsRead ?? round.read;
-  if (round.earlyCall && results.some(({ value }) => carried(value) & From.Early))
-    return { kind: "early", span: round.earlyCall };
+
   const ids = [
     ...calls.map((call) => call.slots.get("id")),
     ...results.map(({ value }) => value.slots.get("tool_call_id")),
