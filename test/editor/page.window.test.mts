@@ -185,6 +185,15 @@ describe("the panel's page", () => {
     await eventually(async () => assert.match(await text("main"), /cannot be shown\s+Its journal may be damaged/));
   });
 
+  it("keeps the guard, the ways to go on and the input within a small panel", async () => {
+    await show(SESSIONS.stopped(), { width: 300, height: 420 });
+    await button("Edit a result").focus();
+    for (const part of [page.locator(".guard"), button("Edit a result"), button("Send")]) {
+      const { y, height } = await part.boundingBox();
+      assert.ok(y >= 0 && y + height <= 420);
+    }
+  });
+
   it("speaks the editor's language", async () => {
     await show([started(), replied({ content: "好" }), ended("completed")], {
       translations: { "Round {0}": "第 {0} 轮", Completed: "已完成" },

@@ -1,7 +1,8 @@
 /**
  * Takes the README's screenshots into media/, and more of them, in every theme, into out/screenshots/ to look at.
- * It also records the themes' colours for the tests of the page.
+ * It also records the themes' colours for the tests of the page. It needs `pngquant` on the path.
  */
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { ROOT } from "../../scripts/editors/choose.mjs";
@@ -21,16 +22,19 @@ const settings = {
   "breadcrumbs.enabled": false,
   "editor.occurrencesHighlight": "off",
   "editor.matchBrackets": "never",
+  "workbench.hover.delay": 60_000,
   "editor.wordWrap": "on",
   // Nothing listens here, and nothing is sent: every run below is simulated.
   "kimiLens.baseUrl": "http://127.0.0.1:9/v1",
 };
-const bench = await openWorkbench({ settings, viewport: { width: 1200, height: 760 } });
+const bench = await openWorkbench({ settings, viewport: { width: 1200, height: 780 }, scale: 1.5 });
 const { page, panel } = bench;
 
-function shoot(name, clip?) {
-  const folder = IN_README.includes(name) ? "media" : "out/screenshots";
-  return page.screenshot({ path: path.join(ROOT, folder, `${name}.png`), animations: "disabled", clip });
+async function shoot(name, clip?) {
+  const file = path.join(ROOT, IN_README.includes(name) ? "media" : "out/screenshots", `${name}.png`);
+  await page.screenshot({ path: file, animations: "disabled", clip });
+  // They ship in the package, and a palette makes them a third of the size.
+  if (IN_README.includes(name)) execFileSync("pngquant", ["--nofs", "--strip", "--force", "--output", file, "128", file]);
 }
 
 async function simulate(file) {
