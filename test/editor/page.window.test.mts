@@ -5,6 +5,9 @@ import { CAPTURES, LAUNCH, SESSIONS, asked, ended, polled, replied, started, tim
 import { eventually } from "../support/eventually.ts";
 import { launchBrowser } from "./workbench.mjs";
 
+/** Those of axe-core's default rules that look at colour. */
+const COLOUR_RULES = { runOnly: ["color-contrast", "link-in-text-block"] };
+
 describe("the panel's page", () => {
   let browser, panel, page;
   const text = (selector) => page.locator(selector).innerText();
@@ -35,7 +38,7 @@ describe("the panel's page", () => {
         // A theme changes nothing but colours.
         for (const theme of THEMES.slice(1)) {
           await panel.setTheme(theme);
-          assert.deepEqual(await panel.violations({ runOnly: ["cat.color"] }), [], theme);
+          assert.deepEqual(await panel.violations(COLOUR_RULES), [], theme);
         }
         const overflowing = `[...document.querySelectorAll("html, main, .ending")].filter((each) => each.scrollWidth > each.clientWidth).length`;
         assert.equal(await page.evaluate(overflowing), 0);
@@ -46,7 +49,7 @@ describe("the panel's page", () => {
   it("would fail that check with text too faint to read", async () => {
     await show(SESSIONS.stopped());
     await page.addStyleTag({ content: ".muted { color: #333 }" });
-    assert.match((await panel.violations({ runOnly: ["cat.color"] }))[0], /^color-contrast/);
+    assert.match((await panel.violations(COLOUR_RULES))[0], /^color-contrast/);
   });
 
   it("says the guard's state and each budget in words", async () => {

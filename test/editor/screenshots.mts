@@ -34,7 +34,8 @@ async function shoot(name, clip?) {
   const file = path.join(ROOT, IN_README.includes(name) ? "media" : "out/screenshots", `${name}.png`);
   await page.screenshot({ path: file, animations: "disabled", clip });
   // They ship in the package, and a palette makes them a third of the size.
-  if (IN_README.includes(name)) execFileSync("pngquant", ["--nofs", "--strip", "--force", "--output", file, "128", file]);
+  if (IN_README.includes(name))
+    execFileSync("pngquant", ["--nofs", "--strip", "--force", "--output", file, "128", file]);
 }
 
 async function simulate(file) {
@@ -49,13 +50,15 @@ try {
   await page.locator(".codelens-decoration a").first().waitFor();
   await bench.command("Show or Focus Hover");
   await page.locator(".monaco-hover a.code-link").waitFor();
+  await page.locator(".monaco-hover").getByText("Quick Fix...").waitFor();
   await shoot("squiggle", { x: 0, y: 35, width: 1200, height: 225 });
   await page.keyboard.press("Escape");
 
   await bench.open("broken-agent.ts", 11, 48);
   await bench.editor("broken-agent.ts").locator(".squiggly-error").first().waitFor();
   await bench.quickFixMenu();
-  await shoot("quick-fix", { x: 0, y: 35, width: 1200, height: 314 });
+  const menu = await page.locator(".action-widget").boundingBox();
+  await shoot("quick-fix", { x: 0, y: 35, width: 1200, height: menu.y + menu.height - 27 });
   await page.keyboard.press("Enter");
   await bench.save("broken-agent.ts");
   await shoot("fixed");

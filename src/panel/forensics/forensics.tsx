@@ -85,7 +85,9 @@ export function Forensics({ call, all, end, children }: ForensicsProps) {
 function Field({ name, value }: { name: string; value: string }) {
   return (
     <>
-      <span class="muted">{name}:</span> {value}{" "}
+      <span class="field">
+        <span class="muted">{name}:</span> {value}
+      </span>{" "}
     </>
   );
 }

@@ -37,7 +37,7 @@ export function QuestionView({ question, call: { name }, draft, trusted, takesFo
       )}
       {earlier?.result !== undefined && (
         <dl class="facts">
-          <dt>{t("Result in round {0}", earlier.round)}</dt>
+          <dt>{t("Earlier result")}</dt>
           <dd>
             <ClippedText text={earlier.result} class="code" />
           </dd>
@@ -53,7 +53,7 @@ export function QuestionView({ question, call: { name }, draft, trusted, takesFo
       <TextForm
         code
         draft={draft}
-        label={needs === "result" ? t("Result of {0}", name) : t("Or type the result of {0}", name)}
+        label={needs === "result" ? t("Result of {0}", name) : t("Or type its result")}
         submitLabel={t("Answer")}
         takesFocus={takesFocus && needs === "result"}
         onSubmit={(content) => send({ type: "answer", call, content })}
