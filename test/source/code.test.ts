@@ -133,7 +133,7 @@ describe("reading code", () => {
 
   it("refuses what is nested too deeply or doubles without end", async () => {
     await assert.rejects(read(`const role = ${"[".repeat(20000)}${"]".repeat(20000)};`), LimitError);
-    await assert.rejects(read(`const role = ${"() => ".repeat(2000)}messages;`), LimitError);
+    await assert.rejects(read(`const role = ${"() => ".repeat(2000)}temperature;`), LimitError);
     const doubling = Array.from({ length: 60 }, (_, n) => `const m${n + 1} = [...m${n}, ...m${n}];`).join("\n");
     await assert.rejects(read(`const m0 = [${USER}];\n${doubling}`), LimitError);
   });

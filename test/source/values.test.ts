@@ -34,6 +34,7 @@ describe("values in code", () => {
   table("knows a temperature through", "error fixed-sampling", typescript, {
     "a readonly field": `class A { private readonly t = 0.3; f() { ${js(`model: "kimi-k3", temperature: «this.t»`)} } }`,
     "a parameter property": `class A { constructor(private model: string) {} f() { ${js("model: this.model, temperature: «0.3»")} } }\nnew A("kimi-k3").f();`,
+    "an object's method": `const bot = { t: 0.3, ask() { ${js(`model: "kimi-k3", temperature: «this.t»`)} } };`,
     "a retry closure": `function ask(model) { return retry(() => ${js("model, temperature: «0.3»").slice(0, -1)}); }\nask("kimi-k3");`,
     "a hoisted helper": `${js("...settings()")}\nfunction settings() { return { model: "kimi-k3", temperature: «0.3» }; }`,
     "Object.assign": `const body = { messages }; Object.assign(body, { model: "kimi-k3", temperature: «0.3» }); axios.post(url, body);`,
@@ -48,6 +49,8 @@ describe("values in code", () => {
     "what replaces None": `def f(t=None):\n    if t is None:\n        t = 0.3\n    ${py(`${K3}, temperature=«t»`)}`,
     "kwargs.get": `def f(**kw):\n    ${py(`${K3}, temperature=«kw.get("temperature", 0.3)»`)}`,
     "argparse's": `p.add_argument("-m", "--model-name", default="kimi-k3")\nargs = p.parse_args()\n${py("model=args.model_name, temperature=«0.3»")}`,
+    "click's": `@click.option("-m", "--model", default="kimi-k3")\ndef main(model):\n    ${py("model=model, temperature=«0.3»")}`,
+    "an enum's member": `class M(Enum):\n    A = "kimi-k3"\n${py("model=M.A.value, temperature=«0.3»")}`,
     "a pydantic field": `class S(BaseModel):\n    model: str = Field(default="kimi-k3")\n    def f(self):\n        ${py("model=self.model, temperature=«0.3»")}`,
     "the dataclass that a parameter is annotated with": `@dataclass\nclass S:\n    t: float = 0.3\ndef f(s: S):\n    ${py(`${K3}, temperature=«s.t»`)}`,
     "the default provider's model": `def f(provider="kimi"):\n    if provider == "kimi":\n        model = "kimi-k3"\n    else:\n        model = "gpt-4o"\n    ${py("model=model, temperature=«0.3»")}`,
@@ -55,6 +58,7 @@ describe("values in code", () => {
   });
   table("takes as a default", "warning fixed-sampling", typescript, {
     "a destructured option's": `function f({ temperature = 0.3 } = {}) { ${js(`model: "kimi-k3", «temperature»`)} }`,
+    "a component's state": `const [model, setModel] = useState("kimi-k3"); ${js("model, temperature: «0.3»")}`,
     "what a spread may override": js(`model: "kimi-k3", temperature: «0.3», ...options`),
     "a constructor's": `class A { constructor(o = {}) { this.model = o.model ?? "kimi-k3"; } f() { ${js("model: this.model, temperature: «0.3»")} } }`,
   });
@@ -82,6 +86,18 @@ describe("values in code", () => {
     "that is spread in for other models": `const model = process.env.M ?? "kimi-k3"; ${js("model, ...(/^kimi/.test(model) ? {} : { temperature: 0.3 })")}`,
     "that a model's own settings follow": `const model = "kimi-k3"; ${js("model, temperature: 0.3, ...settingsFor(model)")}`,
     "in another case of a switch": `function f(model = "kimi-k3") { switch (model) { case "gpt-4o": ${js("model, temperature: 0.3")} break; } }`,
+  });
+
+  it("allows for tools that a decorator registers, and a field that is filled later", async () => {
+    await silent(
+      `TOOLS = []\ndef tool(f):\n    TOOLS.append(describe(f))\n@tool\ndef add(): ...\n${py(`${K3}, tools=TOOLS, tool_choice="required"`)}`,
+      python,
+    );
+    const tools = `[{"type": "function", "function": {"name": "add", "parameters": {"type": "object", "properties": self.p, "required": ["a"]}}}]`;
+    await silent(
+      `class A:\n    def __init__(self):\n        self.p = {}\n    def f(self):\n        ${py(`${K3}, tools=${tools}`)}`,
+      python,
+    );
   });
 
   it("does not take one client's host for another's", () =>

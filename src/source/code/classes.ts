@@ -108,8 +108,9 @@ export function readField(flow: Flow, instance: Instance, name: string, span: Sp
 export function writeField(flow: Flow, instance: Instance, name: string, { value, key }: Slot): void {
   const field = fieldOf(flow, instance, name, key ?? instance.span);
   if (key) field.assignedAt.push(key.start);
-  // Whoever holds the instance, and any method that we cannot see, can add to its lists.
-  for (const list of candidatesOf(value)) if (list.kind === "list") flow.heap.share(list);
+  // Whoever holds the instance, and any method that we cannot see, can add to its lists and fill its empty objects.
+  for (const each of candidatesOf(value))
+    if (each.kind === "list" || (each.kind === "object" && each.state.slots.size === 0)) flow.heap.share(each);
   flow.heap.change(field, "rewrite").value = value;
 }
 

@@ -85,6 +85,8 @@ export function evaluate(flow: Flow, expression: Expression): Value {
           ? { kind: "function", span: expression, syntax: expression, scope }
           : { kind: "class", span: expression, syntax: expression, scope };
       flow.defer(value);
+      // A decorator runs now, and may well add the function to a list.
+      if (expression.kind === "function" && expression.decorated) heap.epoch++;
       return value;
     }
     case "await": {
@@ -300,7 +302,10 @@ function evaluateObject(flow: Flow, object: ExpressionOf<"object">): Value {
     object.keywords && only && !only.key && !other && only.value.kind === "name"
       ? evaluate(flow, only.value)
       : undefined;
-  return flow.heap.object(object, object, spread?.kind === "object" ? spread.literal : container, members);
+  const cell = flow.heap.object(object, object, spread?.kind === "object" ? spread.literal : container, members);
+  for (const { value } of flow.isPython ? [] : members.slots.values())
+    if (value.kind === "function" && contains(object, value.span)) value.self = cell;
+  return cell;
 }
 
 function evaluateCall(flow: Flow, syntax: ExpressionOf<"call">): Value {

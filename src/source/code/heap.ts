@@ -148,10 +148,14 @@ export class Heap {
     Object.assign(this.own(field), { value, epoch: this.epoch, writer: undefined, escaped });
   }
 
-  /** Code that we cannot see may add to the list whenever it runs. */
-  share(list: ListCell): void {
-    list.history.escapes = true;
-    if (!this.lessons.byOtherFunctions.has(list.site)) this.lessons.byOtherFunctions.set(list.site, "append");
+  /** Code that we cannot see may add to it whenever it runs. */
+  share(cell: ListCell | ObjectCell): void {
+    if (cell.kind === "list") cell.history.escapes = true;
+    if (!this.lessons.byOtherFunctions.has(cell.site)) this.lessons.byOtherFunctions.set(cell.site, "append");
+  }
+
+  get hasPassedDamage(): boolean {
+    return this.damagedAt > 0;
   }
 
   /** A function that we do not follow names the variable, and may do anything to what it holds. */

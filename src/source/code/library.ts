@@ -122,6 +122,16 @@ export function callLibrary(flow: Flow, call: Call): Value | undefined {
       if (first.kind === "instance" && keyOf(second) === undefined) makeDefaults(flow, first);
       else writeMember(flow, first, keyOf(second), args[2]);
       return opaque(syntax);
+    case "useState":
+    case "React.useState": {
+      if (stringsOf(first).length === 0) return undefined;
+      const state = [byDefault(syntax, first), opaque(syntax)];
+      return flow.heap.list(
+        syntax,
+        syntax,
+        state.map((value) => ({ value, span: syntax })),
+      );
+    }
     case "require":
       return flow.load(keyOf(first) ?? "", syntax) ?? opaque(syntax);
     default:

@@ -43,6 +43,9 @@ export function readMember(flow: Flow, object: Value, key: string | undefined, s
         : readField(flow, object.kind === "class" ? staticsOf(flow, object) : object, key, span);
     case "client":
       return object;
+    case "constant":
+      // A member of an enum is taken for its value.
+      return flow.isPython && key === "value" ? object : opaque(span);
     case "imported":
       return (key === undefined ? undefined : object.member(key)) ?? opaque(span);
     default:

@@ -45,6 +45,7 @@ export class OuterData {
     if (isPython && /\b(global|nonlocal)\b/.test(text)) return true;
     const own = definition.kind === "function" ? definition.self : undefined;
     const self = own ?? definition.scope.lookup(isPython ? "self" : "this")?.state.value;
+    if (self?.kind === "object" && /\bthis\b/.test(text)) return true;
     const tables = self?.kind === "instance" ? [self.fields] : [];
     for (let scope: Scope | undefined = definition.scope; scope; scope = scope.parent) tables.push(scope.variables);
     const named = new Set<Variable>();

@@ -77,6 +77,8 @@ export function judge(evaluation: Evaluation, around: Surroundings, isTest: bool
     return target.kind === "unknown" ? resolveTarget(request, { ...surroundings, foreignFile: otherVendor() }) : target;
   };
 
+  // In Python, a slip at the start of a line ends the function that it is in.
+  const mayBeCutShort = evaluation.isPython && evaluation.heap.hasPassedDamage;
   const uses: Uses = new Map();
   const bySighting = new Map<Sighting, SourceRequest>();
   const requests = candidates.flatMap((candidate): SourceRequest[] => {
@@ -94,7 +96,7 @@ export function judge(evaluation: Evaluation, around: Surroundings, isTest: bool
       body: found.body,
       omitted: sighting.omitted,
       target,
-      extent: extentOf(candidate),
+      extent: extentOf(candidate, mayBeCutShort),
       span() {
         const origin = originAt(sighting.origin, found.path) ?? sighting.origin;
         const written = origin.definition ?? origin.span;
@@ -181,7 +183,7 @@ function candidatesIn({ observer }: Evaluation): Candidate[] {
   );
 }
 
-function extentOf({ sighting, found, standing, isDraft, messages }: Candidate): Extent {
+function extentOf({ sighting, found, standing, isDraft, messages }: Candidate, mayBeCutShort: boolean): Extent {
   if (isDraft && !messages) return { start: "open", end: "open" };
   if (!messages || (standing === "sent" && found.body.messages === found.request.messages))
     return { start: "closed", end: "sent" };
@@ -194,7 +196,10 @@ function extentOf({ sighting, found, standing, isDraft, messages }: Candidate): 
   if (standing !== "bare") return { start, end: "sent" };
   return {
     start,
-    end: !history.escapes && (start === "closed" || opensConversation(found.request.messages)) ? "bare" : "open",
+    end:
+      !history.escapes && !mayBeCutShort && (start === "closed" || opensConversation(found.request.messages))
+        ? "bare"
+        : "open",
   };
 }
 

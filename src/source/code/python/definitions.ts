@@ -16,18 +16,24 @@ export function lowerDefinition(expressions: ExpressionLowering, node: Node, inC
   const decorators = decoratorsOf(node);
   const hasSelf = inClass && !decorators.includes("@staticmethod");
   const decorated = decorators.some((text) => !TRANSPARENT.test(text) && !GETTER.test(text));
-  return Object.assign(lowerFunction(expressions, definition, hasSelf), { decorated });
+  return Object.assign(lowerFunction(expressions, definition, hasSelf, node), { decorated });
 }
 
 export function definitionIn(node: Node): Node {
   return node.childForFieldName("definition") ?? node;
 }
 
-export function lowerFunction(expressions: ExpressionLowering, node: Node, hasSelf: boolean) {
+export function lowerFunction(expressions: ExpressionLowering, node: Node, hasSelf: boolean, decorated = node) {
   return lazyFunction(node, () => {
     const bindings = (expressions.bindings = new Bindings());
     expressions.nearError = false;
-    const parameters = partsOf(node.childForFieldName("parameters")).flatMap((part) => parameter(expressions, part));
+    const options = optionDefaults(expressions, decorated);
+    const parameters = partsOf(node.childForFieldName("parameters"))
+      .flatMap((part) => parameter(expressions, part))
+      .map((pattern): Pattern => {
+        const value = options.get(namesBoundBy(pattern)[0]?.name ?? "");
+        return value && pattern.kind === "target" ? { kind: "default", pattern, value } : pattern;
+      });
     const [first] = parameters;
     const self = hasSelf && first?.kind === "target" ? namesBoundBy(first)[0]?.name : undefined;
     const block = node.childForFieldName("body");
@@ -46,6 +52,20 @@ export function lowerFunction(expressions: ExpressionLowering, node: Node, hasSe
 function decoratorsOf(node: Node): string[] {
   if (node.type !== "decorated_definition") return [];
   return partsOf(node).flatMap((part) => (part.type === "decorator" ? part.text.trim() : []));
+}
+
+/** `@click.option("--model", default="…")` gives its parameter that default. */
+function optionDefaults(expressions: ExpressionLowering, node: Node): Map<string, Expression> {
+  const defaults = new Map<string, Expression>();
+  for (const part of node.type === "decorated_definition" ? partsOf(node) : []) {
+    const flag = part.type === "decorator" ? /^@click\.option\([^=]*?--([\w-]+)/.exec(part.text)?.[1] : undefined;
+    const call = flag === undefined ? undefined : expressions.expression(partsOf(part)[0], part);
+    const keywords = call?.kind === "call" ? call.args.at(-1)?.value : undefined;
+    const given = keywords?.kind === "object" ? keywords.members : [];
+    const value = given.find(({ key }) => key?.kind === "literal" && key.value === "default")?.value;
+    if (flag !== undefined && value) defaults.set(flag.replaceAll("-", "_"), value);
+  }
+  return defaults;
 }
 
 function parameter(expressions: ExpressionLowering, node: Node | undefined): Pattern[] {

@@ -75,6 +75,8 @@ export class ExpressionLowering extends Lowering {
         node,
         partsOf(node).map((part) => this.member(part)),
       );
+    // Items that have lost their opening bracket look like a tuple.
+    if (type === "expression_list" && this.nearError) return damaged(node);
     if (type === "list" || type === "tuple" || type === "expression_list") {
       const items = this.items(node, this.nearError);
       return { start, end, kind: "list", items, damaged: holdsError(node), tuple: type !== "list" };
