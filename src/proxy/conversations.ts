@@ -39,7 +39,7 @@ export class Conversations {
   }
 
   place(request: WatchedRequest, { connection, retry }: RequestSeen): Placement {
-    const match = bestMatch(this.threads, { ...request, connection, retry });
+    const match = bestMatch([...this.threads], { ...request, connection, retry });
     // Nobody retries a request that is still under way. And a prompt that was answered may be anyone's to send again.
     const isTwin =
       match?.kind === "resent" &&

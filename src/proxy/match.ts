@@ -51,7 +51,16 @@ const HAS_FAILED = 0.002;
 const SAME_CONNECTION = 0.001;
 
 /** `trails` are in the order in which they were last active, and a tie goes to the later one. */
-export function bestMatch<T extends Trail>(trails: Iterable<T>, request: Arrival): Match<T> | undefined {
+export function bestMatch<T extends Trail>(trails: readonly T[], request: Arrival): Match<T> | undefined {
+  // Most requests extend a history and hold its reply whole. Nothing could fit better, so the rest need not be read.
+  const extended = trails.filter(({ latest, answered }) =>
+    [latest, answered].some((each) => each && beginsWith(request.body, each)),
+  );
+  const best = bestAmong(extended, request);
+  return best && best.score > 1 + SHARED_MESSAGES ? best : bestAmong(trails, request);
+}
+
+function bestAmong<T extends Trail>(trails: readonly T[], request: Arrival): Match<T> | undefined {
   let best: Match<T> | undefined;
   let bestRank = -Infinity;
   for (const trail of trails) {

@@ -1,4 +1,4 @@
-/** Folds the journal of a watch back into its state. */
+/** Reads the journal of a watch. */
 import { t } from "@vscode/l10n";
 import { readJournalLines } from "../session/journal-files";
 import type { WatchEvent } from "../timeline/watch/events";
@@ -6,7 +6,8 @@ import { reduceWatch } from "../timeline/watch/reducer";
 import { EMPTY_WATCH, type Watch } from "../timeline/watch/state";
 import { failed } from "./reply-reader";
 
-export function readRecording(path: string): Watch {
+/** A page is best sent the events, which hold each text once. */
+export function readRecording(path: string): { watch: Watch; events: WatchEvent[] } {
   const { lines, numbers } = readJournalLines(path);
   const events = lines as WatchEvent[];
   if (events[0]?.type !== "began") throw new Error(t("It holds no recording."));
@@ -20,7 +21,8 @@ export function readRecording(path: string): Watch {
     }
     throw new Error(t("Line {0} is damaged.", numbers[index] ?? 0));
   }, EMPTY_WATCH);
-  return [...interruptions(watch)].reduce(reduceWatch, { ...watch, stopped: true });
+  const closing = [...interruptions(watch), { type: "stopped", requests: watch.requests, at: 0 } as const];
+  return { watch: closing.reduce(reduceWatch, watch), events: [...events, ...closing] };
 }
 
 /** A request that was under way when the recording broke off would otherwise seem to be so still. */

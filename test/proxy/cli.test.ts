@@ -87,12 +87,12 @@ describe("kimi-lens proxy", () => {
         "error",
         () => {},
       );
-      await eventually(() => assert.equal(readRecording(journal).requests, 2));
+      await eventually(() => assert.equal(readRecording(journal).watch.requests, 2));
       const [code] = await proxy.close(signal);
       // Windows has no signal that a process could catch from another.
       if (process.platform !== "win32")
         assert.deepEqual([code, fs.statSync(journal).mode & 0o777], [signal === "SIGINT" ? 0 : null, 0o600]);
-      const [{ exchanges, timeline }] = readRecording(journal).conversations;
+      const [{ exchanges, timeline }] = readRecording(journal).watch.conversations;
       assert.deepEqual(
         exchanges.map(({ settled }) => settled.outcome),
         ["answered", "unread"],

@@ -181,7 +181,7 @@ describe("an unmodified client, through the proxy", () => {
 
     const inOrder = (conversations) => conversations.map((messages) => JSON.stringify(messages)).sort();
     const received = inOrder(runs.map(({ messages }) => messages.filter(({ role }) => role === "assistant")));
-    for (const { conversations } of [watch.state, readRecording(journal)]) {
+    for (const { conversations } of [watch.state, readRecording(journal).watch]) {
       assert.deepEqual(
         inOrder(conversations.map(({ timeline }) => timeline.entries.map(({ message }) => message))),
         received,

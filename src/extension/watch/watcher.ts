@@ -143,7 +143,7 @@ export class Watcher implements vscode.Disposable {
         const stopped = watch !== this.running;
         // The state is the recorder's, and comes in its place among the events.
         if (!stopped && watch.proxy.askForState()) return [setup];
-        return [setup, { type: "state", watch: { ...readRecording(watch.journal), stopped } }];
+        return [setup, { type: "state", watch: { ...readRecording(watch.journal).watch, stopped } }];
       },
       receive: (action) => this.act(watch, panel, action),
       dispose: () => (watch.panel = undefined),
