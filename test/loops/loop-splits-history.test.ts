@@ -44,7 +44,7 @@ describe("loop-splits-history", () => {
 
   it("is silent where the cut is moved or mended by role", async () => {
     await silent(
-      python('self.turns = self.turns[-20:]\n        while self.turns[0]["role"] == "tool": self.turns.pop(0)'),
+      python('self.turns = self.turns[-20:]\n          while self.turns[0]["role"] == "tool": self.turns.pop(0)'),
     );
     await silent(script('messages = history.slice(history.findLastIndex((each) => each.role === "user"));'));
     await silent(

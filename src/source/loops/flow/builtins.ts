@@ -5,9 +5,9 @@ import { assignSlots, copySlots, deepCopy, viewOf } from "./dicts";
 import { mayThrow } from "./escapes";
 import { faultInArguments } from "./fragments";
 import { callDefined, invoke } from "./functions";
-import { iterate } from "./iteration";
+
 import { callListMethod, joinText, numbered } from "./list-methods";
-import { asList, copyOf, derive, lengthOf, noteCut, spreadInto } from "./lists";
+import { asList, derive, entriesOf, lengthOf, noteCut, spreadInto } from "./lists";
 import { hasKey, readMember, writeMember } from "./members";
 import type { Run } from "./run";
 import { stateOfArguments } from "./script";
@@ -266,11 +266,8 @@ export function callTextMethod(run: Run, call: Call): Value | undefined {
   const { receiver, method = "", args, syntax } = call;
   const [first] = args;
   if (receiver.kind === "constant" && isNothing(receiver)) return constant(undefined, receiver.from);
-  if (receiver.kind === "constant" && method === "join" && first) {
-    const list = listOf([]);
-    iterate(run, first, (value) => list.entries.push({ value }) > 0);
-    return joinText(run, copyOf(list), receiver, call);
-  }
+  if (receiver.kind === "constant" && method === "join" && first)
+    return joinText(run, entriesOf(run, first), receiver, call);
   if (receiver.kind !== "constant" && receiver.kind !== "unknown") return undefined;
   const from = receiver.from | carriedByAll(args);
   if (KEEPS_TEXT.test(method)) return first?.kind === "unknown" ? first : receiver;

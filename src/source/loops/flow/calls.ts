@@ -6,10 +6,10 @@ import { callOutOfSight } from "./escapes";
 import { evaluate } from "./expressions";
 import { callDefined, classMember, invoke } from "./functions";
 import { callListMethod } from "./list-methods";
-import { asList, spreadInto } from "./lists";
+import { asList, entriesOf } from "./lists";
 import { readMember } from "./members";
 import { GIVE_UP, type Run } from "./run";
-import { type Dict, type Entry, From, NOTHING, type Value, listOf, slotOf, textOf } from "./values";
+import { type Dict, type Entry, From, NOTHING, type Value, slotOf, textOf } from "./values";
 
 export interface Call {
   syntax: ExpressionOf<"call">;
@@ -34,7 +34,7 @@ export function call(run: Run, syntax: ExpressionOf<"call">): Value {
   const receiver = evaluate(run, written.kind === "member" ? written.object : written);
   const key = written.kind === "member" ? evaluate(run, written.key) : undefined;
   const method = key && (textOf(key) ?? "?");
-  const given = listOf([]);
+  const entries: Entry[] = [];
   let keywords: Dict | undefined;
   for (const item of syntax.args) {
     const value = evaluate(run, item.value);
@@ -42,10 +42,10 @@ export function call(run: Run, syntax: ExpressionOf<"call">): Value {
     const areKeywords =
       item.value.kind === "object" && item.value.keywords && item.start === item.value.members[0]?.start;
     if (areKeywords && value.kind === "dict") keywords = value;
-    else if (item.spread) spreadInto(run, given, value);
-    else given.entries.push({ value });
+    else if (item.spread) entries.push(...entriesOf(run, value));
+    else entries.push({ value });
   }
-  const { entries } = given;
+
   const made: Call = { syntax, path, receiver, method, args: entries.map(({ value }) => value), entries, keywords };
 
   // A class that `type()` made stands for its instances.
@@ -89,13 +89,8 @@ function callMethod(run: Run, made: Call): Value | undefined {
 
 /** Any call that is given a request may send it. It has done so once the code reads `choices`. */
 function send(run: Run, { syntax, path, args, keywords }: Call): Value | undefined {
-  const isKnown = run.stage.isSend(syntax) || /completions\.(create|parse|stream)$/.test(path);
-  const request = [...args, keywords ?? NOTHING]
-    .flatMap((value) =>
-      value.kind === "dict" ? [value, ...BODY_KEYS.flatMap((key) => value.slots.get(key) ?? [])] : value,
-    )
-    .map((value) => (value.kind === "unknown" ? value.serialized : value))
-    .find((value): value is Dict => value?.kind === "dict" && value.slots.has("messages"));
+  const isKnown = run.stage.isSend(syntax) || (path.includes("completions.") && /\.(create|parse|stream)$/.test(path));
+  const request = requestIn(keywords) ?? requestIn(args[0]) ?? requestIn(args[1]) ?? requestIn(args[2]);
   const isPossible =
     request && (request.slots.has("model") || request.slots.has("tools")) && !/stringify|dumps|log|print/i.test(path);
   if (!isKnown && !isPossible) return undefined;
@@ -103,4 +98,13 @@ function send(run: Run, { syntax, path, args, keywords }: Call): Value | undefin
   if (messages?.name !== undefined) run.historyNames.add(messages.name);
 
   return run.exchange.send(syntax, isKnown ? "direct" : "possible", request, path);
+}
+
+/** A request is given as it is, or as the body among the options of an HTTP client. */
+function requestIn(given: Value | undefined, isBody = false): Dict | undefined {
+  const value = given?.kind === "unknown" ? given.serialized : given;
+  if (value?.kind !== "dict") return undefined;
+  if (value.slots.has("messages")) return value;
+  const key = isBody ? undefined : BODY_KEYS.find((each) => value.slots.has(each));
+  return key === undefined ? undefined : requestIn(value.slots.get(key), true);
 }

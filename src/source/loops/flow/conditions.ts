@@ -10,6 +10,8 @@ import { From, type Value, isGap, listIn } from "./values";
 export interface Stakes {
   likely: boolean;
   matters: boolean;
+  /** Whether it also does while no reply with calls is being handled. */
+  mattersBetweenRounds?: boolean;
   exit?: Check["exit"];
 }
 
@@ -30,9 +32,11 @@ export function holds(run: Run, test: Expression, stakes: Stakes): boolean {
   return known ?? isTruthy(run, value, test, stakes);
 }
 
-export function isTruthy(run: Run, value: Value, site: Span, { likely, matters }: Stakes): boolean {
+export function isTruthy(run: Run, value: Value, site: Span, stakes: Stakes): boolean {
   const known = truthOf(run, value);
   if (known !== undefined) return known;
+  const { likely, mattersBetweenRounds = false } = stakes;
+  const matters = run.exchange.isInRound ? stakes.matters : mattersBetweenRounds;
   if (matters) run.detour("test", site);
   const [key, negated] = value.kind === "unknown" ? [value.key, value.negated === true] : [run.source(site), false];
   return run.path.decide(key, likely !== negated, matters) !== negated;

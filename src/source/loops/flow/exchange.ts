@@ -65,6 +65,11 @@ export class Exchange {
     return this.answer?.chunks?.length ? this.answer.round : undefined;
   }
 
+  /** From a request that may bring calls until the one that brings the final answer. */
+  get isInRound(): boolean {
+    return this.waiting ? this.run.trace.rounds.length === 0 : this.answer?.round !== undefined;
+  }
+
   get hasStreamEnded(): boolean {
     return !this.waiting && this.answer?.chunks?.length === 0;
   }

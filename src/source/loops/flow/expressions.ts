@@ -54,7 +54,13 @@ export function evaluate(run: Run, expression: Expression): Value {
       const matters = steering.occurIn(expression) || outline.aboutMessages.occurIn(expression);
       return evaluate(
         run,
-        holds(run, expression.test, { likely: true, matters }) ? expression.then : expression.otherwise,
+        holds(run, expression.test, {
+          likely: true,
+          matters,
+          mattersBetweenRounds: matters && outline.cuts.occurIn(expression),
+        })
+          ? expression.then
+          : expression.otherwise,
       );
     }
     case "logical":

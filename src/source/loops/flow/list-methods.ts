@@ -112,7 +112,7 @@ export function callListMethod(run: Run, call: Call): Value | undefined {
       return index < 0 ? run.unknown(syntax, From.Called) : constant(index, From.Model);
     }
     case "join":
-      return joinText(run, list, first ?? constant(","), call);
+      return joinText(run, list.entries, first ?? constant(","), call);
     case "remove":
     case "delete":
     case "discard":
@@ -123,7 +123,7 @@ export function callListMethod(run: Run, call: Call): Value | undefined {
   }
 }
 
-export function joinText(run: Run, { entries }: List, separator: Value, { syntax }: Call): Value {
+export function joinText(run: Run, entries: readonly Entry[], separator: Value, { syntax }: Call): Value {
   const parts = entries.flatMap(({ value }, index) => (index === 0 ? [value] : [separator, value]));
   return join(run, [constant(""), ...parts], syntax);
 }

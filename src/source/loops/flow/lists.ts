@@ -63,16 +63,19 @@ export function addEntries(
   if (list.name !== undefined && isConversation(list)) run.historyNames.add(list.name);
 }
 
+/** What a spread of a value gives. */
+export function entriesOf(run: Run, value: Value): readonly Entry[] {
+  const entries = asList(run, value)?.entries;
+  if (entries) return entries;
+  const made: Entry[] = [];
+  iterate(run, value, (each) => made.push({ value: each }) > 0);
+  return made;
+}
+
 export function spreadInto(run: Run, list: List, value: Value, item?: Span): void {
-  const source = asList(run, value);
-  if (!source) {
-    iterate(run, value, (each) => {
-      addEntries(run, list, [{ value: each }], item);
-      return true;
-    });
-    return;
-  }
-  addEntries(run, list, source.entries, item);
+  addEntries(run, list, entriesOf(run, value), item);
+  const source = listIn(value);
+  if (!source) return;
   if (source.cuts) list.cuts = [...new Set([...(list.cuts ?? []), ...source.cuts])];
   if (source.name !== undefined && isConversation(source)) run.historyNames.add(source.name);
   (list.sources ??= []).push(source);

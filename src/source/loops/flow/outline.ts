@@ -6,12 +6,13 @@ import { eachExpression, eachStatement } from "./walk";
 import { Words, firstAtOrAfter } from "./words";
 
 type FunctionSyntax = ExpressionOf<"function">;
+type ClassSyntax = ExpressionOf<"class">;
 
 /** A function, or the file's top level. */
 export interface Unit extends Span {
   syntax?: FunctionSyntax;
   name?: string;
-  class?: ExpressionOf<"class">;
+  class?: ClassSyntax;
   parent?: Unit;
 }
 
@@ -23,33 +24,36 @@ export interface Definition {
 
 interface Contents {
   /** In text order. */
-  units: Unit[];
+  parts: (Unit | ClassSyntax)[];
   definitions: Map<string, Definition>;
 }
 
-export const REPAIR_LIBRARY =
-  /json[-_]?repair|repair[-_]?json|dirty[-_]?json|partial[-_]?json|best-effort-json|untruncate[-_]?json|fix[-_]busted[-_]json/i;
-const CALLED_NAME = /([\p{ID_Start}$_#][\p{ID_Continue}$]*)\s*(?:<[^<>()\n]*>)?\(/gu;
+export const REPAIR_LIBRARY = /json[-_]?repair|(?:repair|dirty|partial|untruncate|best-effort|busted)[-_]?json/;
+const CALLED_NAME = /(?<![\w$#\x80-\uffff])([\w$#\x80-\uffff]+)(?:<[^<>()\n]*>)?\(/g;
 /** A caller without any of these adds nothing to what its callee shows alone. */
 const ADDS_CONTEXT = /\b(while|for|slice|splice|shift|pop|del|append|push|extend|role|tool_calls)\b|:\s*\]/;
+const CUTS = /\[\s*-[^\]\n]*:|\.(?:slice|splice|shift|pop|popleft)\(|\bdel\s/;
+const DEFINES = /\(|=>|lambda/;
 const MOST_CALLERS_AWAY = 3;
 
 export class Outline {
   readonly top: Unit;
   /** Words without which code cannot handle messages. */
   readonly aboutMessages: Words;
+  /** Words without which code cannot decide how a loop begins. */
+  readonly aboutLoops: Words;
   /** What cutting a list looks like. */
   readonly cuts: Words;
   /** The libraries that repair JSON, under the names that the file gives them. */
-  private readonly repairs: RegExp;
+  private readonly repairs: RegExp | undefined;
   private readonly contents = new Map<Unit, Contents>();
+  private readonly methods = new Map<ClassSyntax, Unit[]>();
   private readonly byName = new Map<string, Unit[]>();
-  private readonly callees = new Map<Span, string[]>();
+  private readonly callees = new Map<Span, Unit[]>();
   private readonly reaches = new Map<Words, Map<Span, boolean>>();
   private readonly names = new Map<string, Words>();
   private readonly yields: Words;
   private readonly generators = new Map<FunctionSyntax, boolean>();
-  private readonly definers: Words;
 
   constructor(
     private readonly text: string,
@@ -62,20 +66,25 @@ export class Outline {
         ? statement.names.map(({ local }) => `\\b${local.name}\\b`)
         : [],
     );
-    this.repairs = new RegExp([REPAIR_LIBRARY.source, ...aliases].join("|"), "gi");
-    this.aboutMessages = new Words(text, new RegExp(`${messageWords.source}|${this.repairs.source}`, "gi"));
-    this.cuts = new Words(text, /\[\s*-[^\]\n]*:|\.(?:slice|splice|shift|pop|popleft)\(|\bdel\s/g);
+    this.repairs = REPAIR_LIBRARY.test(text)
+      ? new RegExp([REPAIR_LIBRARY.source, ...aliases].join("|"), "g")
+      : undefined;
+    this.aboutMessages = new Words(
+      text,
+      new RegExp(messageWords.source + (this.repairs ? `|${this.repairs.source}` : ""), "g"),
+    );
+    this.aboutLoops = new Words(text, /tool_call|\b(?:choices|completions|stream|tools)\b/g);
+    this.cuts = new Words(text, new RegExp(CUTS, "g"));
     this.yields = new Words(text, /\byield\b/g);
-    this.definers = new Words(text, /=>|\b(?:function|def|lambda|class)\b|\)\s*(?::[^\n(){};=]*)?\{/g);
   }
 
   /** The units that get at both a response and its calls, themselves or through others. Callees come first. */
   entries(): Unit[] {
     const calls = new Words(this.text, /tool_calls\b/g);
-    const responses = new Words(this.text, /\bchoices\b|\bfinalMessage\b/g);
-    const repairs = new Words(this.text, this.repairs);
+    const responses = new Words(this.text, /\b(?:choices\b(?! ?=[^=])|finalMessage\b)/g);
+    const repairs = this.repairs && new Words(this.text, this.repairs);
     const found = new Set<Unit>();
-    let offsets = [...calls.offsets, ...repairs.offsets];
+    let offsets = [...calls.offsets, ...(repairs?.offsets ?? [])];
     for (let distance = 0; distance <= MOST_CALLERS_AWAY && offsets.length > 0; distance++) {
       const names: string[] = [];
       for (const offset of offsets) {
@@ -92,9 +101,20 @@ export class Outline {
     }
     return [...found].filter((unit) => {
       if (!unit.syntax) return responses.offsets.length > 0 && ADDS_CONTEXT.test(this.topLevelText());
-      if (this.reach(unit, repairs) && /\barguments\b/.test(this.slice(unit))) return true;
+      if (repairs && this.reach(unit, repairs) && /\barguments\b/.test(this.slice(unit))) return true;
       return this.reach(unit, responses) && (calls.occurIn(unit) || ADDS_CONTEXT.test(this.slice(unit)));
     });
+  }
+
+  /** Whether a unit only calls loops that are known whole, and so could show nothing new. */
+  onlyCalls(unit: Unit, whole: ReadonlySet<Unit>): boolean {
+    const own = unit.syntax ? this.slice(unit) : this.topLevelText();
+    if (whole.size === 0 || /tool_calls|choices/.test(own) || CUTS.test(own)) return false;
+    const callees = this.calleesIn(own).filter((callee) => callee !== unit);
+    const isIdle = (callee: Unit) =>
+      !this.reach(callee, this.mentionsOf("choices")) &&
+      !(this.cuts.occurIn(callee) && this.aboutMessages.occurIn(callee));
+    return callees.every((callee) => whole.has(callee) || isIdle(callee));
   }
 
   bodyOf(unit: Unit): Statement[] {
@@ -117,11 +137,18 @@ export class Outline {
       for (const next of pending) {
         if ((reaches = words.occurIn(next))) break;
         if (known.get(next) === false) continue;
-        for (const name of this.namesCalledIn(next)) for (const unit of this.byName.get(name) ?? []) pending.add(unit);
+        for (const unit of this.calleesOf(next)) pending.add(unit);
       }
       for (const each of reaches ? [code] : pending) known.set(each, reaches ?? false);
     }
     return reaches ?? false;
+  }
+
+  /** The functions of this file that the code calls by name. */
+  calleesOf(code: Span): Unit[] {
+    let units = this.callees.get(code);
+    if (!units) this.callees.set(code, (units = this.calleesIn(this.slice(code))));
+    return units;
   }
 
   mentionsOf(name: string): Words {
@@ -147,26 +174,20 @@ export class Outline {
     return this.text.slice(start, end);
   }
 
-  private namesCalledIn(code: Span): string[] {
-    let names = this.callees.get(code);
-    if (!names) {
-      names = [...new Set(Array.from(this.slice(code).matchAll(CALLED_NAME), ([, name = ""]) => name))];
-      this.callees.set(code, names);
-    }
-    return names;
+  private calleesIn(code: string): Unit[] {
+    const names = new Set(Array.from(code.matchAll(CALLED_NAME), ([, name = ""]) => name));
+    return [...names].flatMap((name) => this.byName.get(name) ?? []);
   }
 
   private topLevelText(): string {
-    const { units } = this.contentsOf(this.top);
-    return [this.top, ...units]
-      .map((unit, index) => this.text.slice(index === 0 ? 0 : unit.end, units[index]?.start))
-      .join("");
+    const { parts } = this.contentsOf(this.top);
+    return [{ end: 0 }, ...parts].map(({ end }, index) => this.text.slice(end, parts[index]?.start)).join("");
   }
 
   private unitAt(offset: number, unit = this.top): Unit {
-    const { units } = this.contentsOf(unit);
-    const inner = units[firstAtOrAfter(units, offset + 1, ({ start }) => start) - 1];
-    return inner && offset < inner.end ? this.unitAt(offset, inner) : unit;
+    const part = spanAt(this.contentsOf(unit).parts, offset);
+    const inner = part && "kind" in part ? spanAt(this.methodsOf(part, unit), offset) : part;
+    return inner ? this.unitAt(offset, inner) : unit;
   }
 
   private contentsOf(unit: Unit): Contents {
@@ -180,14 +201,9 @@ export class Outline {
     const units = new Map<Expression, Unit>();
     const define = (name: string, definition: Definition) =>
       definitions.set(name, definitions.has(name) ? {} : definition);
-    const addUnit = (syntax: Expression | undefined, name?: string, owner?: ExpressionOf<"class">) => {
-      if (syntax?.kind !== "function" || units.has(syntax)) return;
-      const unit = { start: syntax.start, end: syntax.end, syntax, name: name ?? syntax.name, class: owner, parent };
-      units.set(syntax, unit);
-      if (unit.name === undefined) return;
-      const namesakes = this.byName.get(unit.name);
-      if (namesakes) namesakes.push(unit);
-      else this.byName.set(unit.name, [unit]);
+    const classes: ClassSyntax[] = [];
+    const addUnit = (syntax: Expression | undefined, name?: string) => {
+      if (syntax?.kind === "function" && !units.has(syntax)) units.set(syntax, this.unitFor(syntax, parent, name));
     };
     const assigned = new Map<string, Expression | undefined>();
     const locals = new Map<string, boolean>();
@@ -211,8 +227,9 @@ export class Outline {
           assigned.set(part.target.target.name, part.value);
           addUnit(part.value, part.target.target.name);
         }
-        if (!this.definers.occurIn(part)) return false;
-        if (part.kind === "class") for (const member of part.members) addUnit(member.value, member.name, part);
+        if (part.kind === "class") classes.push(part);
+        // Data, such as a table of tools, is long and seldom holds a function.
+        if ((part.kind === "list" || part.kind === "object") && !DEFINES.test(this.slice(part))) return false;
         if (part.kind === "object") for (const member of part.members) addUnit(member.value, keyNameOf(member));
         addUnit(part);
         return true;
@@ -220,6 +237,32 @@ export class Outline {
     });
     for (const [name, constant] of locals)
       if (!definitions.has(name)) define(name, { value: constant ? assigned.get(name) : undefined });
-    return { definitions, units: [...units.values()].sort((a, b) => a.start - b.start) };
+    for (const each of classes) if (this.aboutMessages.occurIn(each)) this.methodsOf(each, parent);
+    return { definitions, parts: [...units.values(), ...classes].sort((a, b) => a.start - b.start) };
   }
+
+  /** A class is lowered only when something in it is asked for. */
+  private methodsOf(owner: ClassSyntax, parent: Unit): Unit[] {
+    let methods = this.methods.get(owner);
+    if (!methods) {
+      methods = owner.members.flatMap(({ value, name }) =>
+        value?.kind === "function" ? this.unitFor(value, parent, name, owner) : [],
+      );
+      this.methods.set(owner, methods);
+    }
+    return methods;
+  }
+
+  private unitFor(syntax: FunctionSyntax, parent: Unit, name = syntax.name, owner?: ClassSyntax): Unit {
+    const unit = { start: syntax.start, end: syntax.end, syntax, name, class: owner, parent };
+    const namesakes = this.byName.get(name ?? "");
+    if (namesakes) namesakes.push(unit);
+    else if (name !== undefined) this.byName.set(name, [unit]);
+    return unit;
+  }
+}
+
+function spanAt<Part extends Span>(sorted: readonly Part[], offset: number): Part | undefined {
+  const part = sorted[firstAtOrAfter(sorted, offset + 1, ({ start }) => start) - 1];
+  return part && offset < part.end ? part : undefined;
 }

@@ -9,7 +9,7 @@ import { Outline, type Unit } from "./outline";
 import { explore } from "./paths";
 import { GIVE_UP, HALT, Run, Signal, type Stage } from "./run";
 import type { Trace } from "./trace";
-import { listIn } from "./values";
+import { holdsResults, listIn } from "./values";
 import { Words } from "./words";
 
 export interface Play {
@@ -26,7 +26,7 @@ const BASE_STEPS = 120_000;
 const STEPS_PER_CHARACTER = 2;
 
 const STEERING =
-  /\b(?:break|continue|return|yield|append|push|extend|insert|splice|slice|shift|pop|del|delete|role|id|index|arguments|[Tt]rue|[Ff]alse)\b|tool_call|reasoning|:\s*\]/g;
+  /\b(?:break|continue|return|yield|append|push|extend|insert|splice|slice|shift|pop|del|delete|role|id|index|arguments)\b|= ?(?:[Tt]rue|[Ff]alse)|tool_call|reasoning|:\s*\]/g;
 
 export function rehearse(play: Play): Trace[] {
   const outline = new Outline(play.text, play.program);
@@ -38,10 +38,16 @@ export function rehearse(play: Play): Trace[] {
     steps: 0,
   };
   let left = BASE_STEPS + STEPS_PER_CHARACTER * play.text.length;
+  const whole = new Set<Unit>();
   return outline.entries().flatMap((unit) => {
+    if (outline.onlyCalls(unit, whole)) {
+      whole.add(unit);
+      return [];
+    }
     const allowed = (stage.steps = Math.min(left, STEPS_PER_ENTRY));
     const traces = rehearseUnit(stage, unit);
     left -= allowed - stage.steps;
+    if (traces.some(({ sends }) => sends.some(({ messages }) => holdsResults(messages)))) whole.add(unit);
     return traces;
   });
 }

@@ -55,7 +55,7 @@ function perform(run: Run, statement: Statement): Jump {
       }
       return undefined;
     case "expression":
-      evaluate(run, statement.value);
+      if (!onlyLogs(run, statement)) evaluate(run, statement.value);
       return undefined;
     case "block":
       return run.stage.isPython ? executeAll(run, statement.body) : scoped(run, () => executeAll(run, statement.body));
@@ -108,6 +108,24 @@ function scoped<Result>(run: Run, act: () => Result): Result {
   return result;
 }
 
+const LOGS = /^(print|console\.\w+|((self|this)\.)?_?log(ger|ging)?\.(debug|info|warn|warning|error|exception))\(/;
+const LOGGING = new WeakMap<Statement, boolean>();
+
+/** Half the statements of some agents only report what the others do. */
+function onlyLogs(run: Run, statement: Statement): boolean {
+  let logs = LOGGING.get(statement);
+  if (logs === undefined) {
+    const { outline } = run.stage;
+    const source = run.source(statement);
+    logs =
+      LOGS.test(source) &&
+      !/\.(create|pop|shift)\(|\+\+|repair/.test(source) &&
+      outline.calleesOf(statement).length === 0;
+    LOGGING.set(statement, logs);
+  }
+  return logs;
+}
+
 const STAKES = new WeakMap<Statement, Stakes[]>();
 
 function stakesOf(run: Run, branch: StatementOf<"branch">): Stakes[] {
@@ -122,7 +140,12 @@ function stakesOf(run: Run, branch: StatementOf<"branch">): Stakes[] {
       const leaves = last.kind === "exit";
       const onlyThrows = leaves && last.how === "throw" && !handlesMessages(body);
       const matters = !onlyThrows && branch.arms.slice(index).some((arm) => steers(arm.body));
-      return { likely: !leaves, matters, exit };
+      const opens =
+        matters &&
+        branch.arms
+          .slice(index)
+          .some((arm) => outline.reach(arm.body, outline.aboutLoops) || outline.reach(arm.body, outline.cuts));
+      return { likely: !leaves, matters, mattersBetweenRounds: opens, exit };
     });
     STAKES.set(branch, stakes);
   }
