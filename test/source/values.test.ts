@@ -80,6 +80,7 @@ describe("values in code", () => {
     "in a field that a method sets": `class A:\n    def __init__(self):\n        self.t = 0.3\n    def use(self, t):\n        self.t = t\n    def f(self):\n        ${py(`${K3}, temperature=self.t`)}`,
     "that is only logged": `logger.debug({"model": "kimi-k3", "messages": m, "temperature": 0.3})`,
     "on another host": `client = OpenAI(base_url=os.getenv("URL", "http://localhost:8000/v1"))\n${py(`${K3}, temperature=0.3`)}`,
+    "that a wrapper sends to another host": `post_json("https://api.groq.com/openai/v1/chat/completions", dict(${K3}, messages=m, temperature=0.3))`,
     "at another endpoint": `httpx.post(f"https://api.moonshot.ai/v1/caching", json=dict(${K3}, messages=m, temperature=0.3))`,
   });
   table("is silent on a temperature", [], typescript, {

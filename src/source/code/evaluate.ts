@@ -9,7 +9,7 @@ import { enter } from "./functions";
 import { Heap, type Lessons } from "./heap";
 import { itemOf } from "./lists";
 import { markJoined, readMember } from "./members";
-import { OuterData, isWorthImporting, mayMakeRequests } from "./relevance";
+import { IDENTIFIER, OuterData, isWorthImporting, mayMakeRequests } from "./relevance";
 import { Scope } from "./scope";
 import type { Traffic } from "./sends";
 import { Observer } from "./snapshot";
@@ -58,7 +58,6 @@ interface Deferred {
   frame: Frame | undefined;
 }
 
-const IDENTIFIER = /[\p{ID_Start}$_#][\p{ID_Continue}$]*/gu;
 const BASE_STEPS = 1_000_000;
 const STEPS_PER_CHARACTER = 4;
 /** How much text may be followed through calls: this much, and the file's own length again. */

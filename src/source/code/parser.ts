@@ -1,7 +1,7 @@
 import type { Parser, Point, Tree } from "@vscode/tree-sitter-wasm";
 import type { CodeLanguage } from "../languages";
 import type { Span } from "../origin";
-import { unclosedStatement, withoutStatement } from "./python/recovery";
+import { unbalancedStatement, withoutStatement } from "./python/recovery";
 
 const MOST_SKIPPED = 5;
 
@@ -24,7 +24,7 @@ export class CodeParser {
     let kept = text;
     let tree = this.reparse(kept);
     while (this.language === "python" && tree.rootNode.hasError && this.skipped.length < MOST_SKIPPED) {
-      const statement = unclosedStatement(tree.rootNode, kept);
+      const statement = unbalancedStatement(tree.rootNode, kept);
       if (!statement) break;
       this.skipped.push(statement);
       tree = this.reparse((kept = withoutStatement(kept, statement)));

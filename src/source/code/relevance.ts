@@ -16,6 +16,9 @@ const TELLING_KEYS = ["model", "messages", "role", "function", "temperature", "t
 const TELLING_TEXT = /kimi|moonshot|^https?:/i;
 const IMPORTED_NAME =
   /model|client|tool|conf|cfg|setting|const|url|base|llm|kimi|moonshot|openai|temperature|token|param|option|default|schema|\bai\b/i;
+export const IDENTIFIER = /[\p{ID_Start}$_#][\p{ID_Continue}$]*/gu;
+/** A search for a few names is far quicker than a look at every word. For many it is slower. */
+const MOST_LISTED_NAMES = 50;
 /** In characters. */
 const SHORT_HELPER = 200;
 const MEDIUM_HELPER = 2500;
@@ -35,7 +38,7 @@ export function mayHoldSettings(text: string): boolean {
 
 /** The variables around a function that it could change. */
 export class OuterData {
-  private readonly patterns = new Map<object, RegExp | undefined>();
+  private readonly patterns = new Map<object, { names: Set<string>; pattern: RegExp }>();
 
   constructor(private readonly flow: Flow) {}
 
@@ -50,9 +53,9 @@ export class OuterData {
     for (let scope: Scope | undefined = definition.scope; scope; scope = scope.parent) tables.push(scope.variables);
     const named = new Set<Variable>();
     for (const variables of tables) {
-      const pattern = variables.size > 0 ? this.patternFor(variables) : undefined;
-      for (const [name] of pattern ? text.matchAll(pattern) : []) {
-        const variable = variables.get(name);
+      const { names, pattern } = this.searchFor(variables);
+      for (const [name] of names.size > 0 ? text.matchAll(pattern) : []) {
+        const variable = names.has(name) ? variables.get(name) : undefined;
         if (!variable || named.has(variable)) continue;
         if (this.matters(name, variable.state.value)) return true;
         named.add(variable);
@@ -77,19 +80,17 @@ export class OuterData {
     return !this.flow.isPython && frame !== undefined && !constant;
   }
 
-  private patternFor(variables: Map<string, Variable>): RegExp | undefined {
-    if (!this.patterns.has(variables)) {
+  private searchFor(variables: Map<string, Variable>): { names: Set<string>; pattern: RegExp } {
+    let search = this.patterns.get(variables);
+    if (!search) {
       const names = [...variables].flatMap(([name, variable]) =>
-        (this.isChangeable(variable) && name !== "this") || holds(variable.state.value, isData)
-          ? name.replaceAll("$", "\\$")
-          : [],
+        (this.isChangeable(variable) && name !== "this") || holds(variable.state.value, isData) ? name : [],
       );
-      this.patterns.set(
-        variables,
-        names.length > 0 ? new RegExp(`(?<![\\w$])(?:${names.join("|")})(?![\\w$])`, "g") : undefined,
-      );
+      const listed = `(?<![\\w$])(?:${names.join("|").replaceAll("$", "\\$")})(?![\\w$])`;
+      const pattern = names.length === 0 || names.length > MOST_LISTED_NAMES ? IDENTIFIER : new RegExp(listed, "g");
+      this.patterns.set(variables, (search = { names: new Set(names), pattern }));
     }
-    return this.patterns.get(variables);
+    return search;
   }
 }
 

@@ -16,6 +16,10 @@ import type { ListCell } from "./values";
 const FOREIGN_PACKAGES =
   /^(@langchain\/|@huggingface\/transformers|(ollama|langchain\w*|groq(-sdk)?|cohere(-ai)?|transformers|dashscope|mistralai|llama_cpp)($|[/.]))/;
 
+const QUOTED_URL = /(?<=["'`])https?:\/\/[^\s"'`{$]+/g;
+const MODEL_HOST =
+  /\/chat\/completions|openrouter|groq|together|siliconflow|dashscope|fireworks|nvidia|volces|huggingface|:11434|\/openai\b/;
+
 interface Candidate {
   sighting: Sighting;
   found: Discovery;
@@ -69,11 +73,15 @@ export function judge(evaluation: Evaluation, around: Surroundings, isTest: bool
   const ownTargets = candidates
     .filter(({ standing }) => standing !== "bare")
     .map((each) => resolveTarget(each.found.request, { ...surroundingsOf(each), defaultModel: undefined }));
+  let host: { url: string | undefined } | undefined;
   let vendor: { name: string | undefined } | undefined;
   const otherVendor = () => (vendor ??= { name: otherVendorOf(evaluation, candidates, ownTargets) }).name;
   const targetOf = ({ inTest }: Sighting, request: DataObject, surroundings: Surroundings): Target => {
     if (inTest) return { kind: "foreign", reason: t("A test expects it to fail, or only compares with it.") };
     const target = resolveTarget(request, { ...surroundings, defaultModel: undefined });
+    const isByModelAlone = target.kind === "kimi" && surroundings.url === undefined && target.model !== undefined;
+    if (isByModelAlone)
+      return resolveTarget(request, { ...surroundings, url: (host ??= { url: otherHostIn(evaluation.text) }).url });
     return target.kind === "unknown" ? resolveTarget(request, { ...surroundings, foreignFile: otherVendor() }) : target;
   };
 
@@ -121,6 +129,12 @@ export function judge(evaluation: Evaluation, around: Surroundings, isTest: bool
   });
   const fileTarget = () => resolveTarget({}, { ...around, url: onlyClientUrl, foreignFile: otherVendor() });
   return { requests, sends: judged, fileTarget };
+}
+
+/** For a Kimi model whose way out we cannot trace: another host of models, in a text that names none of Moonshot's. */
+function otherHostIn(text: string): string | undefined {
+  const urls = text.match(QUOTED_URL) ?? [];
+  return urls.some(isMoonshotUrl) ? undefined : urls.find((url) => MODEL_HOST.test(url));
 }
 
 function listsOf({ messages, tools }: DataObject): DataObject {

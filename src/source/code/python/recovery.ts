@@ -5,14 +5,14 @@ import type { Span } from "../../origin";
 const OPENERS = ["(", "[", "{"];
 const CLOSERS = [")", "]", "}"];
 
-/** The statement that holds the first bracket which is never closed, as far as its indentation shows it to go. */
-export function unclosedStatement(root: Node, text: string): Span | undefined {
+/** The statement that holds the first bracket without a partner, as far as its indentation shows it to go. */
+export function unbalancedStatement(root: Node, text: string): Span | undefined {
   const open: number[] = [];
   for (const part of root.isError ? [root] : root.children) {
     for (const token of part?.hasError ? part.descendantsOfType([...OPENERS, ...CLOSERS]) : []) {
       if (!token || token.isMissing) continue;
       if (OPENERS.includes(token.type)) open.push(token.startIndex);
-      else open.pop();
+      else if (open.pop() === undefined) return statementUpTo(token.startIndex, text);
     }
   }
   const [first] = open;
@@ -22,6 +22,19 @@ export function unclosedStatement(root: Node, text: string): Span | undefined {
   const next = new RegExp(`\\n[ \\t]{0,${indent}}[^\\s#)\\]}]`, "g");
   next.lastIndex = first;
   return { start: lineStart + indent, end: next.exec(text)?.index ?? text.length };
+}
+
+/** A closing bracket that starts its line belongs to the last line with no more indentation. */
+function statementUpTo(closer: number, text: string): Span {
+  const lines = text.slice(0, closer).split("\n");
+  const own = lines.at(-1) ?? "";
+  const first =
+    own.trim() === ""
+      ? lines.findLastIndex((line) => /[^\s#)\]}]/.test(line.slice(0, own.length + 1)))
+      : lines.length - 1;
+  const lineEnd = text.indexOf("\n", closer);
+  const start = first < 0 ? closer : closer - lines.slice(first).join("\n").trimStart().length;
+  return { start, end: lineEnd < 0 ? text.length : lineEnd };
 }
 
 /** The text with a statement that does nothing in place of this one, and every offset as it was. */
