@@ -74,11 +74,15 @@ export class Passage {
     });
   }
 
-  private async decodedBody(): Promise<Buffer> {
-    const raw = Buffer.concat(this.body);
-    this.body = [raw];
+  private async decodedBody(): Promise<Buffer[]> {
+    const { body } = this;
     const encoding = this.request.headers["content-encoding"];
-    return encoding === undefined ? raw : decodeWhole([raw], encoding).catch(() => raw);
+    return encoding === undefined
+      ? body
+      : decodeWhole(body, encoding).then(
+          (whole) => [whole],
+          () => body,
+        );
   }
 
   private forward(): void {

@@ -21,8 +21,9 @@ export interface RequestHead {
 const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
 const SECRET_NAME = /auth|key|token|secret|passw|cookie|signature|credential/i;
 /** Inside a JSON string the quotes are escaped, so prose does not match. */
-const JSON_KEY = /^"model"\s*:\s*"([^"]*)/;
-const FORM_FIELD = /^"model"\r\n(?:.+\r\n)*\r\n(.*)/;
+const JSON_KEY = /^"model"\s*:\s*"([^"]*)"/;
+const FORM_FIELD = /^"model"\r\n(?:.+\r\n)*\r\n(.*)\r/;
+const LONGEST_MATCH = 256;
 const OTHER_VENDORS_KEY = /^sk-(proj|svcacct|admin|None|ant|or)-/;
 
 /** Keeps out whoever is not the user's own program: another machine's name, a web page, or a use as a general proxy. */
@@ -74,7 +75,7 @@ export function refuseForeignKey(secrets: readonly string[]): LocalRefusal | und
 }
 
 /** For an upstream that is Moonshot's. A request for another vendor's model comes with that vendor's key. */
-export function refuseForeignModel(body: Buffer): LocalRefusal | undefined {
+export function refuseForeignModel(body: readonly Buffer[]): LocalRefusal | undefined {
   const model = modelOf(body);
   if (model === undefined || !isForeign(model)) return undefined;
   return {
@@ -110,17 +111,24 @@ function isForeign(model: string): boolean {
 }
 
 /** Parsing a megabyte would delay every request, so it is done only when some "model" in the body looks foreign. */
-function modelOf(body: Buffer): string | undefined {
-  const isForm = body.toString("latin1", 0, 2) === "--";
-  const suspect = [...valuesAfterModel(body, isForm ? FORM_FIELD : JSON_KEY)].find(isForeign);
+function modelOf(chunks: readonly Buffer[]): string | undefined {
+  const isForm = Buffer.concat(chunks, 2).toString() === "--";
+  const suspect = [...valuesAfterModel(chunks, isForm ? FORM_FIELD : JSON_KEY)].find(isForeign);
   if (suspect === undefined || isForm) return suspect;
-  const request = tryParse(new TextDecoder().decode(body));
+  const request = tryParse(new TextDecoder().decode(Buffer.concat(chunks)));
   if (!isRecord(request)) return suspect;
   return typeof request.model === "string" ? request.model : undefined;
 }
 
-function* valuesAfterModel(body: Buffer, pattern: RegExp): Iterable<string> {
-  // Searching from the first letter is several times faster than from a quote, of which JSON is full.
-  for (let at = body.indexOf('model"'); at >= 0; at = body.indexOf('model"', at + 1))
-    yield pattern.exec(body.toString("latin1", at - 1, at + 256))?.[1] ?? "";
+/** Joining the chunks would cost more than searching them, so only the seams between them are joined. */
+function* valuesAfterModel(chunks: readonly Buffer[], pattern: RegExp): Iterable<string> {
+  let tail = Buffer.alloc(0);
+  for (const chunk of chunks) {
+    const seam = Buffer.concat([tail, chunk.subarray(0, LONGEST_MATCH)]);
+    for (const bytes of [seam, chunk]) {
+      for (let at = bytes.indexOf('"model"'); at >= 0; at = bytes.indexOf('"model"', at + 1))
+        yield pattern.exec(bytes.toString("latin1", at, at + LONGEST_MATCH))?.[1] ?? "";
+    }
+    tail = Buffer.from((chunk.length > LONGEST_MATCH ? chunk : seam).subarray(-LONGEST_MATCH));
+  }
 }

@@ -5,6 +5,7 @@ import http from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import zlib from "node:zlib";
 import { startRelay } from "../../src/proxy/relay";
+import { refuseForeignModel } from "../../src/proxy/safety";
 import { openRequest } from "../../src/session/transport";
 import { framesOf } from "../../src/simulator/wire";
 import { useScratchFolder } from "../support/cli";
@@ -319,6 +320,18 @@ describe("the proxy's relay", () => {
         assert.deepEqual(opened, []);
       });
 
+      it("finds the model however the body is split", () => {
+        const body = Buffer.from(
+          JSON.stringify({ messages: [user("x".repeat(600))], model: "gpt-4o", user: "y".repeat(600) }),
+        );
+        for (let size = 1; size <= body.length; size += size < 20 ? 1 : 7) {
+          const chunks = Array.from({ length: Math.ceil(body.length / size) }, (_, index) =>
+            body.subarray(index * size, (index + 1) * size),
+          );
+          assert.equal(refuseForeignModel(chunks)?.code, "foreign_model", `in chunks of ${size}`);
+        }
+      });
+
       it("lets through a Kimi request that only speaks of another model", async () => {
         const { opened, upstream, url } = await asIfMoonshot();
         const body = JSON.stringify(request([user('Port {"model": "gpt-4o"}')], { metadata: { model: "gpt-4o" } }));
@@ -364,6 +377,25 @@ describe("the proxy's relay", () => {
         }
         if (name === "dead") assert.match(watch.state.asides[0].reason, /Recording has stopped: A fault/);
         scratch.write("go-on", "");
+      }
+    });
+
+    it("lets traffic pass unrecorded, and says so, rather than queue it without end", async () => {
+      scratch.write(
+        "deaf.js",
+        `const { parentPort } = require("worker_threads"); parentPort.postMessage({ type: "ready" }); parentPort.on("message", ({ type }) => type === "stop" && parentPort.close());`,
+      );
+      const { upstream, watch } = await watchOf((response) => response.end("Hi"), {
+        recorderScript: scratch.path("deaf.js"),
+      });
+      const body = Buffer.alloc(40 << 20, " ");
+      for (let count = 1; count <= 5; count++) {
+        assert.equal(String((await ask(watch.url + CHAT, { body })).bytes), "Hi");
+        assert.equal(upstream.requests.pop().bytes.length, body.length);
+        assert.deepEqual(
+          watch.state.asides.map(({ reason }) => /fallen behind/.test(reason)),
+          count < 4 ? [] : [true],
+        );
       }
     });
 

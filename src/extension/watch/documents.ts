@@ -3,6 +3,7 @@ import { t } from "@vscode/l10n";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import * as vscode from "vscode";
 import { parseExact, stringifyExact } from "../../api/json";
+import { canonical } from "../../guard/signature";
 import type { FromWatch } from "../../timeline/watch/messages";
 import { openRequest } from "../request-documents";
 
@@ -54,7 +55,8 @@ async function compare(
   comparisons++;
   const uris = Object.entries({ received, sent }).map(([name, text]) => {
     const path = `/${comparisons}/${name}.json`;
-    texts.set(path, text);
+    // Clients order a message's keys as they like, which would show as differences.
+    texts.set(path, text && stringifyExact(parseExact(canonical(text)), 2));
     return vscode.Uri.from({ scheme: SCHEME, path });
   });
   await vscode.commands.executeCommand("vscode.diff", ...uris, t("Received ↔ sent back in request #{0}", request), {

@@ -2,7 +2,6 @@
 import { t } from "@vscode/l10n";
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useMemo, useRef } from "preact/hooks";
-import { parseExact, stringifyExact } from "../../api/json";
 import { textOf } from "../../timeline/watch/body";
 import type { WatchFinding } from "../../timeline/watch/events";
 import { type Conversation, type Exchange, type Watch, bodyOf } from "../../timeline/watch/state";
@@ -78,25 +77,10 @@ function openersFor(current: () => Conversation): Openers {
         return ask({
           type: "compare",
           request,
-          received: inOneOrder(message),
-          sent: sent ? inOneOrder(parseExact(sent)) : "",
+          received: JSON.stringify(message),
+          sent: sent ?? "",
         });
       };
     },
   };
-}
-
-/** Clients order a message's keys as they like, which would show as differences. */
-function inOneOrder(message: unknown): string {
-  const sorted = (value: unknown): unknown =>
-    Array.isArray(value)
-      ? value.map(sorted)
-      : typeof value === "object" && value !== null
-        ? Object.fromEntries(
-            Object.entries(value)
-              .sort(([a], [b]) => (a < b ? -1 : 1))
-              .map(([key, each]) => [key, sorted(each)]),
-          )
-        : value;
-  return stringifyExact(sorted(message), 2);
 }
