@@ -68,7 +68,7 @@ export const CONFIG: Schema = {
     $schema: { doNotSuggest: true },
     rules: about(
       "The level of each rule that you want to change.",
-      closed(Object.fromEntries(ALL_RULES.map(({ id, summary }) => [id, about(summary(), LEVEL)]))),
+      closed(Object.fromEntries(ALL_RULES.map((rule) => [rule.id, about(rule.summary(), LEVEL)]))),
     ),
     defaultModel: about("The model of requests that name none.", TEXT),
     ignore: about("Files that are not checked, as in `.gitignore`, relative to this file.", TEXTS),

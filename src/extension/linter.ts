@@ -77,7 +77,7 @@ export class Linter implements vscode.Disposable {
   ): Promise<WorkspaceResult> {
     const client = await this.started();
     const listener = client.onNotification(WORKSPACE_PROGRESS, onProgress);
-    return client.sendRequest<WorkspaceResult>(CHECK_WORKSPACE, {}, token).finally(() => listener.dispose());
+    return client.sendRequest<WorkspaceResult>(CHECK_WORKSPACE, {}, token).finally(() => void listener.dispose());
   }
 
   async checkActiveDocumentAsKimi(asKimi: boolean): Promise<void> {

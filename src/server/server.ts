@@ -82,10 +82,9 @@ export function serve(distFolder: string): void {
   /** For a change that is not in the documents' own text, which is all that the editor would notice. */
   function refresh(uris: string[]): void {
     for (const uri of uris) publisher.refresh(uri);
+    // The answer is not awaited, since the editor may first ask for the lenses.
     if (uris.length > 0 && editorCommands && client.workspace?.codeLens?.refreshSupport)
-      queue.add("lenses", () =>
-        Promise.resolve(void connection.sendRequest("workspace/codeLens/refresh").catch(logFault)),
-      );
+      connection.sendRequest("workspace/codeLens/refresh").catch(logFault);
   }
 
   function changedOnDisk(uris: string[]): void {

@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 const QUIET_TURNS = 3;
 
 export class WorkQueue {
-  private readonly tasks = new Map<string, () => Promise<void>>();
+  private readonly tasks = new Map<string, () => Promise<unknown>>();
   private messages = 0;
   private isWorking = false;
 
@@ -16,7 +16,7 @@ export class WorkQueue {
   }
 
   /** It takes the place of a task that still waits under the same key. */
-  add(key: string, task: () => Promise<void>): void {
+  add(key: string, task: () => Promise<unknown>): void {
     this.tasks.set(key, task);
     if (!this.isWorking) void this.work();
   }

@@ -67,7 +67,7 @@ export class WorkspaceCheck {
   refresh(matches: (file: string) => boolean): void {
     for (const [file, imports] of this.followed) {
       if (this.open.uriOf(file) !== undefined || !(matches(file) || imports.some(matches))) continue;
-      this.queue.add(file, async () => void (await this.update(file).catch(() => this.drop(file))));
+      this.queue.add(file, () => this.update(file).catch(() => this.drop(file)));
     }
   }
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { ASKS, RESULT, USER } from "../support/messages";
 import { useEditor } from "./client";
 
-/** MEMORY_ROUNDS=100 gives the 10,000 edits and 2,000 files of the figure in docs/editor.md. */
+/** Set MEMORY_ROUNDS to go on for longer than the quick default. */
 const ROUNDS = Number(process.env.MEMORY_ROUNDS ?? 4);
 const [EDITS, FILES] = [100, 20];
 /** On a notification of ours, it prints what is left after a collection, WebAssembly's memory included. */

@@ -77,11 +77,11 @@ export async function completionsAt(
 }
 
 function ruleItems(range: Range): CompletionItem[] {
-  return ALL_RULES.map(({ id, summary }) => ({
-    label: id,
+  return ALL_RULES.map((rule) => ({
+    label: rule.id,
     kind: CompletionItemKind.EnumMember,
-    detail: summary(),
-    textEdit: { range, newText: id },
+    detail: rule.summary(),
+    textEdit: { range, newText: rule.id },
   }));
 }
 
