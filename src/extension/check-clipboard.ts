@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { Linter } from "./linter";
 import { withoutLinks } from "./plain-text";
 import { openRequest } from "./request-documents";
-import { SHOW_INLINE, atFinding } from "./show-finding";
+import { atFinding } from "./show-finding";
 
 /** Opens the request on the clipboard as a document, at its gravest finding. */
 export async function checkClipboard(linter: Linter): Promise<void> {
@@ -24,7 +24,7 @@ export async function checkClipboard(linter: Linter): Promise<void> {
   const [target] = summary?.targets ?? [];
   if (summary?.error !== undefined) throw new Error(t("Not checked: {0}", summary.error));
   if (summary?.worst) {
-    await atFinding(editor, summary.worst, SHOW_INLINE);
+    await atFinding(editor, summary.worst, "editor.action.showHover");
   } else if (target?.kind === "foreign") {
     const asKimi = t("Check as Kimi");
     void vscode.window

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
 import { SOURCE } from "../server/protocol";
-import { select, toRange } from "./selection";
+import { toRange } from "./selection";
 
 /** Puts the cursor on a finding that the server has reported, and runs an editor command that acts on it. */
 export async function atFinding(editor: vscode.TextEditor, finding: Range, command: string): Promise<void> {
@@ -19,9 +19,7 @@ export async function atFinding(editor: vscode.TextEditor, finding: Range, comma
   });
   for (const listener of listeners) listener.dispose();
   if (!isShown() || vscode.window.activeTextEditor?.document !== document) return;
-  select(editor, new vscode.Range(range.start, range.start));
+  // Unlike setting the selection, this waits until the editor has scrolled, which would close a hover.
+  await vscode.window.showTextDocument(document, { viewColumn: editor.viewColumn, selection: range });
   await vscode.commands.executeCommand(command);
 }
-
-/** Unlike a hover, it stays open while the editor scrolls and the mouse moves. */
-export const SHOW_INLINE = "editor.action.marker.next";

@@ -3,14 +3,14 @@ import * as vscode from "vscode";
 import { COMMANDS } from "../server/protocol";
 import type { Linter } from "./linter";
 import { openRequest } from "./request-documents";
-import { SHOW_INLINE, atFinding } from "./show-finding";
+import { atFinding } from "./show-finding";
 
 const BESIDE_WALKTHROUGH = vscode.ViewColumn.Two;
 
 let copy: vscode.TextDocument | undefined;
 
 export async function showProblem(linter: Linter, extensionUri: vscode.Uri): Promise<void> {
-  await runAtProblem(linter, extensionUri, SHOW_INLINE);
+  await runAtProblem(linter, extensionUri, "editor.action.showHover");
 }
 
 export async function showFix(linter: Linter, extensionUri: vscode.Uri): Promise<void> {

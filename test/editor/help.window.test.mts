@@ -81,7 +81,7 @@ describe("editor help in a window", () => {
     const body = JSON.stringify(kimi([user("A coat?"), result("weather:0")], { temperature: 0.2 }));
     await copy(`curl https://api.moonshot.ai/v1/chat/completions -H "Authorization: Bearer sk-made-up" -d '${body}'`);
     await bench.command("Kimi Lens: Check request from clipboard");
-    await shows(page.locator(".marker-widget"), /orphan-tool-result/);
+    await shows(hover(), /orphan-tool-result/);
     assert.doesNotMatch(await bench.editor("clipboard.kimi.json").innerText(), /sk-made-up/);
   });
 
@@ -132,10 +132,10 @@ describe("editor help in a window", () => {
     await bench.command("View: Toggle Panel Visibility");
     await bench.command("Welcome: Open Walkthrough...");
     await bench.pick("Get started with Kimi Lens");
-    await page.locator(".getting-started-step.expanded").waitFor();
+    await bench.panel.locator("svg").waitFor();
     await picture("walkthrough");
     await page.getByRole("button", { name: "Open a broken request", exact: true }).click();
-    await shows(page.locator(".marker-widget"), /orphan-tool-result/);
+    await shows(hover(), /orphan-tool-result/);
     await picture("walkthrough problem");
     const squiggle = bench.editor("example.kimi.json").locator(".squiggly-error");
     await page.locator(".getting-started-step", { hasText: "Fix it" }).click();
