@@ -1,10 +1,13 @@
 /** Notices a stream that says one passage over and over. It works on characters, so it needs no words or language. */
 import type { SelfRepeat } from "../api/guard";
 import { excerpt } from "../api/text";
+import { COUNTER, CounterMask } from "./counters";
 
 const FEWEST_LAPS = 4;
 /** A short passage has to fill this many characters, so that a refrain or a laugh is let pass. */
 const SHORTEST_RUN = 240;
+/** A few equal items of a list, or sentences that differ in a counter, are ordinary. */
+const FEWEST_LAPS_IF_LISTED = 16;
 /** The longest passage that is noticed is half of this. A power of two. */
 const WINDOW = 8192;
 /** A passage is found by its last few characters: after this many shifts, a character has left the hash. */
@@ -13,11 +16,14 @@ const HASH_BITS = 12;
 const LINE_HEAD = 12;
 
 const FENCE = /^\s*(```|~~~)/m;
-const OPENS_ITEM = /^\s*([-*+•]\s|・|\d+[.)、．]|#)/;
-const OPENS_DATA = /^(\s{4}|\t|\s*([|│┃<{}[\]]|\/\/|"[^"]*":))/;
-const LINE_OF_DATA = /[|｜\t]|[;{}[(,]\s*$|\w\(.*\)\s*$|\w,\w+,\w|^\s*[\w.]+(\s*=|:) ?\S+\s*$/;
+const BULLET = /^ {0,3}([-*+•]\s|・|\d+[.)、．]\s?)/;
+const OPENS_DATA = /^(\s{4}|\t|\s*([|│┃<{}[\]#]|\/\/|"[^"]*":))/;
+/** Under `json_object`, prose loops inside a string. */
+const OPENS_JSON = /^\s*[{[]*\s*"/;
+const LINE_OF_DATA = /[|｜\t]|[;{}[(,]\s*$|\w\(.*\)\s*$|\w,\w+,\w|^\w+,\w|^\s*[\w.]+(\s*=|:) ?\S+\s*$/;
 const PIECE_OF_DATA = /[|｜\t]|["'],|\);|^\w*, ?\w*$/;
-const PROSE_CHARACTER = /[\p{L}\p{M}\s.,!?'’、。，！？]/gu;
+const SENTENCE = /\p{L}[.!?…](\s|$)|[。！？]|( \p{L}+){5}/u;
+const PROSE_CHARACTER = /[\p{L}\p{M}\s.,!?'’、。，！？：…]/gu;
 
 /** Takes time in proportion to the text, and a fixed amount of memory. It reports once for each stream. */
 export class SelfRepeatWatch {
@@ -43,6 +49,7 @@ export class SelfRepeatWatch {
 class PassageFinder {
   private readonly recent = new Uint16Array(WINDOW);
   private readonly lastSeen = new Uint32Array(2 ** HASH_BITS);
+  private readonly counters = new CounterMask();
   private position = 0;
   private hash = 0;
   private period = 0;
@@ -51,16 +58,19 @@ class PassageFinder {
   private lineHead = "";
   private inFence = false;
 
-  push(text: string): Omit<SelfRepeat, "field"> | undefined {
+  push(piece: string): Omit<SelfRepeat, "field"> | undefined {
+    const text = this.counters.push(piece);
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index);
       this.followLines(code);
       this.followPeriod(code);
       const { period, run } = this;
-      // Judging a passage takes as long as it is, so each is judged once.
-      if (run !== Math.max((FEWEST_LAPS - 1) * period, SHORTEST_RUN)) continue;
+      const hasJustRun = (laps: number) => run === Math.max((laps - 1) * period, SHORTEST_RUN);
+      // Judging a passage takes as long as it is, so each is judged at two points only.
+      if (!hasJustRun(FEWEST_LAPS) && !hasJustRun(FEWEST_LAPS_IF_LISTED)) continue;
       const passage = this.passage();
-      if (this.isProse(passage)) return { passage: excerpt(passage.trim(), 160), count: 1 + Math.floor(run / period) };
+      if (!this.isLoop(passage, hasJustRun(FEWEST_LAPS_IF_LISTED))) continue;
+      return { passage: excerpt(passage.trim().replaceAll(COUNTER, "N"), 160), count: 1 + Math.floor(run / period) };
     }
     return undefined;
   }
@@ -102,14 +112,23 @@ class PassageFinder {
     return lap.slice(start) + lap.slice(0, start);
   }
 
-  /** Equal rows, items and statements are ordinary in a table, a list and code. */
-  private isProse(passage: string): boolean {
+  /** Equal rows and statements are ordinary in a table and in code, however many there are. */
+  private isLoop(passage: string, isLong: boolean): boolean {
     if (this.inFence && !FENCE.test(passage)) return false;
-    const readsAsProse = (line: string) =>
-      /\p{L}/u.test(line) && (line.match(PROSE_CHARACTER)?.length ?? 0) >= line.length * 0.75;
-    if (!passage.includes("\n"))
-      return !OPENS_DATA.test(this.lineHead) && !PIECE_OF_DATA.test(passage) && readsAsProse(passage);
-    const isStructure = (line: string) => [OPENS_ITEM, OPENS_DATA, LINE_OF_DATA].some((pattern) => pattern.test(line));
-    return passage.split("\n").some((line) => !isStructure(line) && readsAsProse(line));
+    const isLongList = isLong && SENTENCE.test(passage);
+    if (passage.includes(COUNTER) && !isLongList) return false;
+    const text = passage.replaceAll(COUNTER, "0");
+    if (!text.includes("\n")) {
+      const isInString = OPENS_JSON.test(this.lineHead) && !text.includes('"');
+      return (isInString || !OPENS_DATA.test(this.lineHead)) && !PIECE_OF_DATA.test(text) && readsAsProse(text);
+    }
+    return text.split("\n").some((line) => {
+      const words = line.replace(BULLET, "");
+      return (isLongList || words === line) && !OPENS_DATA.test(words) && !LINE_OF_DATA.test(words) && readsAsProse(words);
+    });
   }
+}
+
+function readsAsProse(line: string): boolean {
+  return /\p{L}/u.test(line) && (line.match(PROSE_CHARACTER)?.length ?? 0) >= line.length * 0.75;
 }
