@@ -27,6 +27,13 @@ export interface ErrorResponse {
 }
 
 const RETRYABLE_STATUS = [408, 409, 500, 502, 503, 504, 529];
+const STATUS_BY_TYPE: [RegExp, number][] = [
+  [/content_filter|invalid_request/, 400],
+  [/authentication|api_key/, 401],
+  [/permission/, 403],
+  [/not_found/, 404],
+  [/rate_limit/, 429],
+];
 
 export function explainErrorResponse({ status, body, retryAfter, baseUrl }: ErrorResponse): Failure {
   const { type, message } = readErrorBody(body);
@@ -44,7 +51,7 @@ export function explainErrorResponse({ status, body, retryAfter, baseUrl }: Erro
 export function explainStreamError(error: unknown, baseUrl: string): Failure {
   const body = JSON.stringify({ error });
   const { type } = readErrorBody(body);
-  const status = type.includes("rate_limit") ? 429 : /content_filter|invalid_request/.test(type) ? 400 : 500;
+  const [, status = 500] = STATUS_BY_TYPE.find(([pattern]) => pattern.test(type)) ?? [];
   return { ...explainErrorResponse({ status, body, baseUrl }), status: undefined };
 }
 

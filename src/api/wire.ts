@@ -45,3 +45,10 @@ export function prefillOf(messages: readonly Json[]): JsonObject | undefined {
   const last = messages.at(-1);
   return isJsonObject(last) && last.role === "assistant" && last.partial === true ? last : undefined;
 }
+
+/** The text that the reply goes on from, and does not repeat. */
+export function prefixOf(messages: readonly Json[]): string {
+  const content = prefillOf(messages)?.content;
+  const texts = Array.isArray(content) ? content.filter(isJsonObject).map(({ text }) => text) : [content];
+  return texts.filter((text) => typeof text === "string").join("");
+}

@@ -3,6 +3,7 @@ import { INTERNATIONAL_BASE_URL, normalizeBaseUrl } from "../api/endpoints";
 import { redactJournal } from "../session/export/redact";
 import { roundAsCurl, roundAsRequestFile } from "../session/export/round";
 import { parseLines, sessionIn } from "../session/journal-format";
+import { sessionMask } from "../session/secrets";
 import { EXIT, UsageError, parseCommand, readInput, reading } from "./terminal";
 
 const OPTIONS = {
@@ -31,6 +32,6 @@ export async function exportJournal(args: string[]): Promise<number> {
       ? roundAsCurl(timeline, entry, normalizeBaseUrl(baseUrl ?? INTERNATIONAL_BASE_URL))
       : roundAsRequestFile(timeline, entry);
   });
-  process.stdout.write(exported);
+  process.stdout.write(sessionMask().text(exported));
   return EXIT.fine;
 }

@@ -38,6 +38,7 @@ function reasonInFull(ending: Ending, rounds: number, journal: string): string {
   return [
     ending.reason,
     ending.kind === "server-failed" && ending.detail,
+    ruleBehind(ending),
     launchesOf(ending).length > 0 && t("Pass --allow-commands to approve."),
     isPaused && t("The checkpoint is round {0}, in {1}.", rounds, journal),
   ]
@@ -45,9 +46,15 @@ function reasonInFull(ending: Ending, rounds: number, journal: string): string {
     .join(" ");
 }
 
+function ruleBehind(ending: Ending): string | undefined {
+  const rule = ending.kind === "failed" ? ending.failure.rule : undefined;
+  return rule && t("The rule for this is {0}. See kimi-lens explain {0}.", rule);
+}
+
 export function resultAsText(ending: Ending, { rounds, total, endpoint }: Timeline, invocation: Invocation): string {
   return [
     `${paint(ending.kind === "completed" ? "green" : "red", OUTCOMES[ending.kind])}: ${inert(ending.reason)}`,
+    ruleBehind(ending),
     rounds > 0 && `${t("Rounds: {0}", rounds)} · ${describeSpending(total)}`,
     inert(wayOn(ending, endpoint, invocation)),
   ]

@@ -5,7 +5,7 @@ import { proxyAgentFor } from "../session/http-proxy";
 import { Journal, JournalError } from "../session/journal";
 import { newJournalPath } from "../session/journal-files";
 import { readLens } from "../session/lens";
-import { withoutKey } from "../session/secrets";
+import { sessionMask } from "../session/secrets";
 import { Session } from "../session/session";
 import { type Connection, faultInKey } from "../session/transport";
 import type { Simulator } from "../simulator/server";
@@ -68,7 +68,8 @@ export async function run(args: string[], grammars: Grammars): Promise<number> {
       (simulator = await (await import("../simulator/server")).startSimulator()).connection(
         readLens((start ?? past).request.lens).scenario,
       );
-    const write = (text: string) => void process.stdout.write(withoutKey(text, connection.apiKey));
+    const mask = sessionMask(connection.apiKey);
+    const write = (text: string) => void process.stdout.write(mask.text(text));
     const print = json ? undefined : transcriptPrinter(write);
     const onEvent = (event: SessionEvent, timeline: Timeline) => {
       journal.append(event);

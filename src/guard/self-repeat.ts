@@ -124,7 +124,9 @@ class PassageFinder {
     }
     return text.split("\n").some((line) => {
       const words = line.replace(BULLET, "");
-      return (isLongList || words === line) && !OPENS_DATA.test(words) && !LINE_OF_DATA.test(words) && readsAsProse(words);
+      return (
+        (isLongList || words === line) && !OPENS_DATA.test(words) && !LINE_OF_DATA.test(words) && readsAsProse(words)
+      );
     });
   }
 }

@@ -4,14 +4,15 @@ import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import { type Failure, explainConnectionError, explainErrorResponse, explainStreamError } from "../api/errors";
-import { stringifyExact, tryParse } from "../api/json";
+import { stringifyExact } from "../api/json";
 import { excerpt, messageOf } from "../api/text";
-import type { ChatRequest, Usage } from "../api/wire";
+import { type ChatRequest, type Usage, prefixOf } from "../api/wire";
 import { SelfRepeatWatch } from "../guard/self-repeat";
 import { type Reply, StreamAccumulator } from "../stream/accumulator";
+import { parseChunk } from "../stream/chunk";
 import type { Ending, EventBody } from "../timeline/events";
 import { retryAfterOf, retryDelay } from "./retry";
-import { withoutKey } from "./secrets";
+import { sessionMask } from "./secrets";
 import { type Connection, postChat, requestIdOf } from "./transport";
 
 export interface ExchangeContext {
@@ -40,13 +41,13 @@ export async function exchange(request: ChatRequest, context: ExchangeContext): 
   const earlier: Failure[] = [];
   for (;;) {
     emit({ type: "request" });
-    const failed = await attemptOnce(body, context);
+    const failed = await attemptOnce(request, body, context);
     if (!failed) return undefined;
     signal.throwIfAborted();
     const { detail } = failed.failure;
     const failure = {
       ...failed.failure,
-      detail: detail === undefined ? undefined : withoutKey(detail, connection.apiKey),
+      detail: detail && sessionMask(connection.apiKey).text(detail),
     };
     const retryInMs = retryDelay(failure, earlier);
     earlier.push(failure);
@@ -58,11 +59,16 @@ export async function exchange(request: ChatRequest, context: ExchangeContext): 
   }
 }
 
-function describeFailure({ cause, detail, nextStep }: Failure): string {
-  return [cause, detail && `(${detail})`, nextStep].filter(Boolean).join(" ");
+function describeFailure({ cause, status, detail, nextStep }: Failure): string {
+  const evidence = [status && `HTTP ${status}`, detail].filter(Boolean).join(": ");
+  return [cause, evidence && `(${evidence})`, nextStep].filter(Boolean).join(" ");
 }
 
-async function attemptOnce(body: string, context: ExchangeContext): Promise<FailedAttempt | undefined> {
+async function attemptOnce(
+  request: ChatRequest,
+  body: string,
+  context: ExchangeContext,
+): Promise<FailedAttempt | undefined> {
   const { connection, signal, emit } = context;
   let response: IncomingMessage;
   try {
@@ -80,7 +86,7 @@ async function attemptOnce(body: string, context: ExchangeContext): Promise<Fail
   const { statusCode: status = 0, headers } = response;
   emit({ type: "response", status, requestId: requestIdOf(headers) });
   if (status < 200 || status >= 300) {
-    const errorBody = withoutKey(await readText(response).catch(() => ""), connection.apiKey);
+    const errorBody = sessionMask(connection.apiKey).text(await readText(response).catch(() => ""));
     return {
       failure: explainErrorResponse({
         status,
@@ -96,10 +102,16 @@ async function attemptOnce(body: string, context: ExchangeContext): Promise<Fail
   }
 
   const accumulator = new StreamAccumulator();
-  await readInto(accumulator, response, context);
+  const type = headers["content-type"] ?? "";
+  if (type.includes("json") || (request.stream === false && !type.includes("event-stream")))
+    accumulator.push(parseChunk(await readText(response).catch(() => "")));
+  else await streamInto(accumulator, response, context);
   const reply = accumulator.end();
   const { serverError } = accumulator;
-  const failure = serverError === undefined ? faultIn(reply) : explainStreamError(serverError, connection.baseUrl);
+  const failure =
+    serverError === undefined
+      ? faultIn(reply, prefixOf(request.messages))
+      : explainStreamError(serverError, connection.baseUrl);
   if (failure) return { failure, usage: reply.usage ?? undefined };
   const { complete, ...received } = reply;
   emit({ type: "reply", ...received });
@@ -107,15 +119,11 @@ async function attemptOnce(body: string, context: ExchangeContext): Promise<Fail
 }
 
 /** A connection that breaks simply ends the bytes, and the accumulator tells that the reply is not whole. */
-async function readInto(
+async function streamInto(
   accumulator: StreamAccumulator,
   response: IncomingMessage,
   { emit }: ExchangeContext,
 ): Promise<void> {
-  if (response.headers["content-type"]?.includes("json")) {
-    accumulator.push(tryParse(await readText(response).catch(() => "")));
-    return;
-  }
   const watch = new SelfRepeatWatch();
   const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
   while (!accumulator.done) {
@@ -131,7 +139,7 @@ async function readInto(
   await chunks.return?.();
 }
 
-function faultIn({ complete, finishReason, message, problems }: Reply): Failure | undefined {
+function faultIn({ complete, finishReason, message, problems }: Reply, prefix: string): Failure | undefined {
   const fault = (cause: string, nextStep: string, retryable: boolean): Failure => ({
     kind: "reply",
     cause,
@@ -153,7 +161,7 @@ function faultIn({ complete, finishReason, message, problems }: Reply): Failure 
   if (!complete)
     return fault(t("The reply was cut off. None of it was kept, and no tool ran."), t("Try again in a moment."), true);
   // An empty message in the history would have every later request refused.
-  return message.content === "" && !message.tool_calls
+  return prefix + message.content === "" && !message.tool_calls
     ? fault(t("The reply held neither text nor a tool call."), t("Try again in a moment."), true)
     : undefined;
 }

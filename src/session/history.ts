@@ -2,7 +2,7 @@
 import { type Json, type JsonObject, isJsonObject } from "../api/json";
 import { type ChatRequest, type ToolExchange, prefillOf } from "../api/wire";
 import { withReminder } from "../guard/reminders";
-import type { Round, Timeline } from "../timeline/state";
+import { type Round, type Timeline, isRound } from "../timeline/state";
 
 /** Whether Kimi takes an empty tool result is not known. */
 const NO_OUTPUT = "(no output)";
@@ -55,6 +55,13 @@ function hasCalledThisTurn({ messages }: ChatRequest): boolean {
 
 export function exchangesOf({ calls }: Round): ToolExchange[] {
   return calls.map(({ name, arguments: args, result }) => ({ name, arguments: args, result: result?.content ?? "" }));
+}
+
+/** What is left of a tool's `results`, which are given in turn. The last one repeats. */
+export function stillToGive<Result>(results: readonly Result[], tool: string, { entries }: Timeline): Result[] {
+  const calls = entries.filter(isRound).flatMap((round) => round.calls);
+  const given = calls.filter(({ name, result }) => name === tool && result && result.source !== "refused").length;
+  return results.slice(Math.min(given, results.length - 1));
 }
 
 /** A prefill only works as the last message, so it becomes part of whatever follows it. */

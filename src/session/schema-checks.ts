@@ -2,12 +2,13 @@
 import { runInNewContext } from "node:vm";
 import { type Schema, type ValidationResult, Validator } from "@cfworker/json-schema";
 import { t } from "@vscode/l10n";
-import { stringifyExact, tryParse } from "../api/json";
+import { parseExact, stringifyExact, tryParse } from "../api/json";
 import { excerpt, messageOf } from "../api/text";
 import type { ChatRequest } from "../api/wire";
 import { valueAt } from "../lint/data";
 import { declaredTools } from "../lint/tools";
 import type { CallState } from "../timeline/state";
+import { Doubles } from "./doubles";
 
 const LONGEST_CHECK_MS = 3000;
 const DEEPEST_ARGUMENTS = 200;
@@ -27,7 +28,7 @@ export function refusalOf(call: CallState, request: ChatRequest): string | undef
     return `Error: the tool did not run, because its arguments are nested more than ${DEEPEST_ARGUMENTS} deep.`;
 
   try {
-    const misfit = misfitOf(args, valueAt(request, [...tool.path, "function", "parameters"]));
+    const misfit = misfitOf(call.arguments, valueAt(request, [...tool.path, "function", "parameters"]));
     return misfit && `Error: the tool did not run, because its arguments do not fit its schema. At ${misfit}`;
   } catch (error) {
     return `Error: the tool did not run, because its schema cannot be checked: ${excerpt(messageOf(error), 200)}`;
@@ -37,10 +38,10 @@ export function refusalOf(call: CallState, request: ChatRequest): string | undef
 /** Undefined if the request has no `json_schema`. */
 export function checkOutput(answer: string, request: ChatRequest): { problem?: string } | undefined {
   if (valueAt(request, ["response_format", "type"]) !== "json_schema") return undefined;
-  const value = tryParse(answer);
-  if (value === undefined) return { problem: t("The answer is not JSON, although the request has a json_schema.") };
+  if (tryParse(answer) === undefined)
+    return { problem: t("The answer is not JSON, although the request has a json_schema.") };
   try {
-    const misfit = misfitOf(value, valueAt(request, ["response_format", "json_schema", "schema"]));
+    const misfit = misfitOf(answer, valueAt(request, ["response_format", "json_schema", "schema"]));
     return { problem: misfit && t("The answer does not fit the json_schema. At {0}", misfit) };
   } catch (error) {
     return { problem: t("The answer cannot be checked against the json_schema: {0}", excerpt(messageOf(error), 200)) };
@@ -48,15 +49,18 @@ export function checkOutput(answer: string, request: ChatRequest): { problem?: s
 }
 
 /** The place and the fault. Throws on a schema that is itself at fault. */
-function misfitOf(value: unknown, schema: unknown): string | undefined {
+function misfitOf(json: string, schema: unknown): string | undefined {
   if (schema == null) return undefined;
-  const validator = new Validator(JSON.parse(stringifyExact(schema), forValidator) as Schema, "2020-12");
+  const exact = parseExact(json);
+  const numbers = new Doubles([exact, schema]);
+  const value: unknown = JSON.parse(numbers.stringify(exact));
+  const validator = new Validator(JSON.parse(numbers.stringify(schema), forValidator) as Schema, "2020-12");
   // A pattern can backtrack for hours on the model's text, and only a script's timeout can interrupt it.
   const run = { validate: () => validator.validate(value) };
   const { errors } = runInNewContext("validate()", run, { timeout: LONGEST_CHECK_MS }) as ValidationResult;
   // "False boolean schema" says less than the error around it, which names the property.
   const innermost = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
-  return innermost && `${innermost.instanceLocation}: ${excerpt(innermost.error, 400)}`;
+  return innermost && `${innermost.instanceLocation}: ${excerpt(numbers.restoredIn(innermost.error), 400)}`;
 }
 
 function isDeeperThan(value: unknown, levels: number): boolean {

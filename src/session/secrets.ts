@@ -9,15 +9,9 @@ const TELLING_START = 16;
 /** Fewer characters than this, such as "sk-", tell nothing, and a stream need not be held up for them. */
 const HELD_FROM = 4;
 
-export function holdsKey(text: string, apiKey: string | undefined): apiKey is string {
-  return apiKey !== undefined && apiKey.length >= SHORTEST_SECRET && text.includes(apiKey.slice(0, TELLING_START));
-}
-
-export function withoutKey(text: string, apiKey: string | undefined): string {
-  if (!holdsKey(text, apiKey)) return text;
-  const rest = apiKey.slice(TELLING_START);
-  const [first = "", ...others] = text.split(apiKey.slice(0, TELLING_START));
-  return [first, ...others.map((after) => after.slice(commonLength(after, rest)))].join(MASK);
+/** The key in the environment is a secret too when a session uses another, or none, as a simulated one does. */
+export function sessionMask(apiKey?: string): KeyMask {
+  return new KeyMask(...new Set([apiKey, process.env.MOONSHOT_API_KEY?.trim()]));
 }
 
 /** Masks the events of one stream after another. A model spells a key out over many deltas, so it keeps state. */
@@ -28,6 +22,10 @@ export class KeyMask {
 
   constructor(...keys: (string | undefined)[]) {
     this.keys = keys.flatMap((key) => (key !== undefined && key.length >= SHORTEST_SECRET ? key : []));
+  }
+
+  isIn(text: string): boolean {
+    return this.keys.some((key) => holdsKey(text, key));
   }
 
   text(text: string): string {
@@ -67,6 +65,17 @@ export class KeyMask {
     this.open.set(stream, { start: tail, sent: end - (text.length - tail.length) });
     return text.slice(alreadyOut, end);
   }
+}
+
+function holdsKey(text: string, apiKey: string): boolean {
+  return text.includes(apiKey.slice(0, TELLING_START));
+}
+
+function withoutKey(text: string, apiKey: string): string {
+  if (!holdsKey(text, apiKey)) return text;
+  const rest = apiKey.slice(TELLING_START);
+  const [first = "", ...others] = text.split(apiKey.slice(0, TELLING_START));
+  return [first, ...others.map((after) => after.slice(commonLength(after, rest)))].join(MASK);
 }
 
 function commonLength(a: string, b: string): number {

@@ -13,7 +13,7 @@ import { exchange } from "./exchange";
 import { exchangesOf, nextRequest } from "./history";
 import { type Lens, readLens } from "./lens";
 import { checkOutput } from "./schema-checks";
-import { KeyMask } from "./secrets";
+import { sessionMask } from "./secrets";
 import { type Decision, answerCall, passedOver } from "./tools/answer";
 import { Toolbox, type ToolboxOptions } from "./tools/toolbox";
 
@@ -43,7 +43,7 @@ const KEEPS_SERVERS: readonly Ending["kind"][] = ["completed", "questions"];
 export class Session {
   private running: { stopper: AbortController; ending: Promise<Ending> } | undefined;
   private readonly toolbox: Toolbox;
-  private mask = new KeyMask();
+  private mask = sessionMask();
 
   /** Given a timeline, such as a journal's, it can go on from there. */
   constructor(
@@ -151,7 +151,7 @@ export class Session {
 
   private async drive(opening: EventBody[], permission: Permission = {}): Promise<Ending> {
     if (this.running) return this.running.ending;
-    this.mask = new KeyMask(this.options.connection.apiKey);
+    this.mask = sessionMask(this.options.connection.apiKey);
     opening.forEach(this.emit);
     const stopper = new AbortController();
     // The loop starts a moment later, so that a listener which stops it at its first event finds it running.

@@ -1,9 +1,10 @@
 import { t } from "@vscode/l10n";
 import { createParser } from "eventsource-parser";
-import { isRecord, tryParse } from "../api/json";
+import { isRecord } from "../api/json";
 import { excerpt } from "../api/text";
 import type { AssistantMessage, Usage } from "../api/wire";
 import { type CallFragment, CallMerger } from "./calls";
+import { parseChunk } from "./chunk";
 import { type StreamProblem, argumentProblems, cutsTheReply, giveDistinctIds } from "./problems";
 import { Reasoning } from "./reasoning";
 import { StreamedText } from "./text";
@@ -104,7 +105,7 @@ export class StreamAccumulator {
 
   private readFrame(data: string, event: string | undefined): void {
     if (this.done || data === "") return;
-    const parsed = tryParse(data);
+    const parsed = parseChunk(data);
     const isBareError = event === "error" && !(isRecord(parsed) && parsed.error != null);
     const chunk = isBareError ? { error: parsed ?? { message: data } } : parsed;
     const delta = this.push(chunk);

@@ -1,7 +1,8 @@
 /** A saved stream: raw frames, or one chunk per line. */
 import { t } from "@vscode/l10n";
-import { isRecord, tryParse } from "../api/json";
+import { isRecord, stringifyExact } from "../api/json";
 import { type Delta, type Reply, StreamAccumulator } from "./accumulator";
+import { parseChunk } from "./chunk";
 import { type StreamProblem, cutsTheReply } from "./problems";
 
 /** UTF-16 offsets into the capture; the end is exclusive. */
@@ -67,7 +68,7 @@ export function inspectCapture(text: string): Inspection {
 
 /** Also takes a reply that was not streamed, and the response in a MoonPalace export. */
 export function readCapture(text: string): Reply {
-  const whole = text.trimStart().startsWith("{") ? tryParse(text) : undefined;
+  const whole = text.trimStart().startsWith("{") ? parseChunk(text) : undefined;
   const body = isRecord(whole) && isRecord(whole.response) ? whole.response.body : whole;
-  return inspectCapture(typeof body === "string" ? body : body === undefined ? text : JSON.stringify(body)).reply;
+  return inspectCapture(typeof body === "string" ? body : body === undefined ? text : stringifyExact(body)).reply;
 }

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import type { Budget } from "../api/guard";
 import { parseExact } from "../api/json";
 import { NOTHING_SPENT, addSpending, spendingOf, totalTokens } from "../api/usage";
-import { type ChatRequest, type Usage, prefillOf } from "../api/wire";
+import { type ChatRequest, type Usage, prefixOf } from "../api/wire";
 import type { Delta } from "../stream/accumulator";
 import { afterEdit } from "./edits";
 import type { SessionEvent } from "./events";
@@ -161,8 +161,7 @@ function withRefusedTurnWithdrawn({ entries, ending }: Timeline): Timeline["entr
 
 function newRound({ request, rounds, entries }: Timeline): Round {
   const isFirstReply = rounds === 0 && entries.every(({ kind }) => kind === "round");
-  const prefilled = isFirstReply ? prefillOf(request.messages)?.content : undefined;
-  const prefix = typeof prefilled === "string" ? prefilled : "";
+  const prefix = isFirstReply ? prefixOf(request.messages) : "";
   const untried = { problems: [], attempts: [] };
   return { kind: "round", number: rounds + 1, prefix, ...untried, ...NOTHING_RECEIVED };
 }

@@ -5,7 +5,7 @@ import path from "node:path";
 import { ROOT, useScratchFolder } from "../support/cli";
 import { eventually } from "../support/eventually";
 import { USER, call, kimi, result, tool, user } from "../support/messages";
-import { answers, calls, startMockApi } from "../support/mock-api";
+import { answers, calls, refuses, startMockApi } from "../support/mock-api";
 
 const env = { MOONSHOT_API_KEY: "sk-made-up-for-this-test", AUTH: "Bearer sk-made-up-for-this-test" };
 
@@ -79,6 +79,12 @@ describe("kimi-lens run", () => {
       `// kimi-lens-ignore-file orphan-tool-result\n${JSON.stringify(kimi([user(), result("a")]))}`,
     );
     assert.equal((await run("a.kimi.json")).json.outcome, "completed");
+  });
+
+  it("names the status of a refusal, and the rule that explains it", async () => {
+    api.script(refuses(400, "invalid_request_error", "Invalid request: tool_call_id  is not found"));
+    scratch.write("a.kimi.json", kimi([user()]));
+    assert.match((await run("a.kimi.json")).json.reason, /HTTP 400.*explain orphan-tool-result/);
   });
 
   const unusable = {
@@ -166,6 +172,14 @@ describe("kimi-lens run", () => {
       const { json } = await run("--resume", "j.jsonl", "--allow-commands");
       assert.equal(json.outcome, "completed");
       assert.match(json.messages[2].content, /^\["\{\\"n\\":1\}","[0-9a-f]{32}",null\]$/);
+    });
+
+    it("hides the key in a simulated session too, which does not use it", async () => {
+      prepare({}, `console.log(process.env.AUTH, "${env.MOONSHOT_API_KEY}")`);
+      const args = ["run", "a.kimi.json", "--simulate", "--allow-commands", "--journal", "j.jsonl"];
+      const { stdout } = await scratch.cli(args, { env });
+      assert.match(stdout, /order: undefined \[API key\]/);
+      assert.doesNotMatch(stdout + scratch.read("j.jsonl"), /made-up/);
     });
 
     it("writes once for twins, and does not write again in a later round", async () => {

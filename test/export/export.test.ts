@@ -17,10 +17,14 @@ const inPieces = (text, toDelta) =>
 
 describe("kimi-lens export", () => {
   const scratch = useScratchFolder();
-  let api;
-  beforeEach(async () => {
+  let api, recorded;
+  before(async () => (api = await startMockApi()));
+  after(() => api.close());
+  beforeEach(async () => scratch.write("j.jsonl", (recorded ??= await record()).journal));
+
+  async function record() {
     const args = '{"to":"ann\\u0040example.com","password":"correct horse"}';
-    api = await startMockApi(
+    api.script(
       streams(
         inPieces("I mail ann@example.com and bob@example.org with correct horse.", (piece) => ({
           reasoning_content: piece,
@@ -35,15 +39,19 @@ describe("kimi-lens export", () => {
       model: "kimi-k3",
       messages: [{ role: "user", content: QUESTION }],
       tools: [{ type: "function", function: { name: "mail", parameters: { type: "object" } } }],
-      lens: { tools: { mail: { result: "Your account org-0a1b2c3d4e5f6a7b<ak-9z8y7x6w5v4u3t2s> sent it." } } },
+      lens: {
+        tools: {
+          mail: { results: ["Your account org-0a1b2c3d4e5f6a7b<ak-9z8y7x6w5v4u3t2s> sent it.", "Sent already."] },
+        },
+      },
     });
     const { code, stderr } = await scratch.cli(
       ["run", "mail.kimi.json", "--base-url", api.baseUrl, "--journal", "j.jsonl"],
       { env: { MOONSHOT_API_KEY: "none" } },
     );
     assert.equal(code, 0, stderr);
-  });
-  afterEach(() => api.close());
+    return { journal: scratch.read("j.jsonl"), sent: api.requests[1] };
+  }
   const exported = async (...args) => (await scratch.cli(["export", "j.jsonl", ...args])).stdout;
 
   it("replaces private text consistently, also where it was split over fragments", async () => {
@@ -67,15 +75,27 @@ describe("kimi-lens export", () => {
   });
 
   it("gives a round as a file that sends the same request", async () => {
-    const [, sent] = api.requests;
+    const { sent } = recorded;
     scratch.write("round.kimi.json", await exported("--round", "2"));
     api.script(answers("Again."));
     await scratch.cli(["run", "round.kimi.json", "--base-url", api.baseUrl], { env: { MOONSHOT_API_KEY: "none" } });
     assert.deepEqual(api.requests[0].body, sent.body);
   });
 
+  it("masks the key in a round, if the journal holds it", async () => {
+    const { stdout } = await scratch.cli(["export", "j.jsonl", "--round", "1"], {
+      env: { MOONSHOT_API_KEY: OTHER_KEY },
+    });
+    assert.ok(JSON.parse(stdout).messages[0].content.endsWith("REQUEST\n[API key]"));
+  });
+
+  it("leaves out of a round the results that earlier rounds have used up", async () => {
+    const { lens } = JSON.parse(await exported("--round", "2"));
+    assert.deepEqual(lens.tools.mail.results, ["Sent already."]);
+  });
+
   it("gives a round as curl that sends the same request, and runs none of its text", async () => {
-    const [, sent] = api.requests;
+    const { sent } = recorded;
     const command = await exported("--round", "2", "--curl", "--base-url", api.baseUrl);
     api.script(answers("Again."));
     await promisify(execFile)("sh", ["-c", command], { env: { PATH: process.env.PATH, MOONSHOT_API_KEY: "mine" } });
@@ -83,6 +103,7 @@ describe("kimi-lens export", () => {
   });
 
   it("names what is wrong with a round, a pattern or a file", async () => {
+    scratch.write("mail.kimi.json", {});
     for (const [args, cause] of [
       [["j.jsonl", "--round", "3"], /no round 3/],
       [["j.jsonl", "--redact", "("], /The pattern \( cannot be used/],

@@ -33,7 +33,8 @@ describe("a stream that repeats itself", () => {
     });
   }
 
-  const hanzi = (n) => `${["", "十", "二十", "三十", "四十"][Math.floor(n / 10)]}${" 一二三四五六七八九"[n % 10].trim()}`;
+  const hanzi = (n) =>
+    `${["", "十", "二十", "三十", "四十"][Math.floor(n / 10)]}${" 一二三四五六七八九"[n % 10].trim()}`;
   const nearLoops = {
     "a counting prefix": (n) => `Attempt ${n}: let me check the file again.\n`,
     "a counter beside fixed numbers": (n) => `Try ${n} of 500 gave 404, so I will try once more. `,
@@ -41,7 +42,8 @@ describe("a stream that repeats itself", () => {
     "a list": () => "- I should verify the result again\n",
     "a Chinese counter": (n) => `第${n}次检查：订单状态仍然没有变化，我再查一次。\n`,
     "Chinese numerals": (n) => `第${hanzi(n)}步，我需要再确认一下这个订单的状态。`,
-    "a Japanese counter": (n) => `${String(n).replace(/\d/g, (d) => "０１２３４５６７８９"[d])}回目：もう一度ファイルを確認してみます。\n\n`,
+    "a Japanese counter": (n) =>
+      `${String(n).replace(/\d/g, (d) => "０１２３４５６７８９"[d])}回目：もう一度ファイルを確認してみます。\n\n`,
   };
   for (const [name, line] of Object.entries(nearLoops)) {
     it(`is reported when it goes on and on, but not for a few laps: ${name}`, () => {

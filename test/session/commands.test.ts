@@ -147,9 +147,14 @@ describe("a write", () => {
     assert.deepEqual(h.results(), ["order 1", "order 2"]);
   });
 
-  it("shares its result with a twin, even past another write, if its fields name it", async () => {
-    const three = calls(order("a"), order("b", '{"n":2}'), order("c"));
-    await h.start(ordering({ idempotencyKey: ["n"] }), three, answers("Done"));
+  it("shares its result with a twin, past other writes of the same tool", async () => {
+    await h.start(ordering(), calls(order("a"), order("b", '{"n":2}'), order("c")), answers("Done"));
+    assert.deepEqual(h.results(), ["order 1", "order 2", "order 1"]);
+  });
+
+  it("shares its result with a twin past another tool's write, if its fields name it", async () => {
+    const tools = { order: { command: script(ORDER), idempotencyKey: ["n"] }, gift: { command: script(ORDER) } };
+    await h.start(request(tools), calls(order("a"), call("b", "gift"), order("c")), answers("Done"));
     assert.deepEqual(h.results(), ["order 1", "order 2", "order 1"]);
   });
 

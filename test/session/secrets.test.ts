@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { KeyMask, withoutKey } from "../../src/session/secrets";
+import { KeyMask } from "../../src/session/secrets";
 import { seeded } from "../support/seeded";
 
 const KEY = "sk-Zq81sk-Zq7QW90xYzMadeUp4410";
 
 describe("masking a key", () => {
   it("masks it whole, or cut short, and lets a stand-in pass", () => {
-    assert.equal(withoutKey(`a ${KEY} b ${KEY.slice(0, 20)}…`, KEY), "a [API key] b [API key]…");
-    assert.equal(withoutKey("none of it", "none"), "none of it");
+    assert.equal(new KeyMask(KEY).text(`a ${KEY} b ${KEY.slice(0, 20)}…`), "a [API key] b [API key]…");
+    assert.equal(new KeyMask("none").text("none of it"), "none of it");
   });
 
   it("keeps it out of a stream however that is split, and changes nothing else", () => {

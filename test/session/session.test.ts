@@ -181,6 +181,25 @@ describe("a session", () => {
     assert.deepEqual(lastSent(), [user(), says("Dear guest", { reasoning_content: "Done." }), user("More.")]);
   });
 
+  it("keeps a prefill that is written in parts, and one to which the model adds nothing", async () => {
+    await start(kimi([user(), says([{ type: "text", text: "Dear " }], { partial: true })]), answers("guest"));
+    assert.equal(historyOf(session.timeline)[1].content, "Dear guest");
+    const { kind } = await start(kimi([user(), says("Yes", { partial: true })]), answers(""));
+    assert.deepEqual([kind, historyOf(session.timeline)[1].content], ["completed", "Yes"]);
+  });
+
+  it("reads a reply that was not streamed, whatever type it is labelled with", async () => {
+    const completion = { choices: [{ message: says("Hi"), finish_reason: "stop" }] };
+    const unlabelled = (response) => response.end(JSON.stringify(completion));
+    assert.equal((await start(kimi([user()], { stream: false }), unlabelled)).kind, "completed");
+  });
+
+  it("does not retry a refusal that comes inside the stream", async () => {
+    const error = { type: "invalid_authentication_error", message: "Invalid Authentication" };
+    const { failure } = await start(request(), streams(`data: ${JSON.stringify({ error })}\n\n`));
+    assert.deepEqual([failure.kind, api.requests.length], ["key", 1]);
+  });
+
   it("holds a request with errors, and sends it once on request", async () => {
     const ending = await start(kimi([user(), result("a")]), answers("Hi"));
     assert.deepEqual([ending.kind, ending.findings[0].rule, api.requests.length], ["held", "orphan-tool-result", 0]);

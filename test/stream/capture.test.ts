@@ -105,3 +105,12 @@ describe("a capture", () => {
     }
   });
 });
+
+describe("arguments that a host sends as an object", () => {
+  const calls =
+    '"tool_calls": [{"index": 0, "id": "a", "function": {"name": "f", "arguments": {"n": 9007199254740993}}}]';
+  it("keep every digit, streamed or not", () => {
+    for (const text of [`data: {"choices": [{"delta": {${calls}}}]}`, `{"choices": [{"message": {${calls}}}]}`])
+      assert.equal(readCapture(text).message.tool_calls[0].function.arguments, '{"n":9007199254740993}');
+  });
+});

@@ -1,12 +1,13 @@
 /** The request that a round answers, in forms that can be sent again. */
 import { quote } from "shell-quote";
-import { stringifyExact } from "../../api/json";
+import { type Json, isJsonObject, stringifyExact } from "../../api/json";
 import type { Timeline } from "../../timeline/state";
-import { historyOf, nextRequest } from "../history";
+import { historyOf, nextRequest, stillToGive } from "../history";
 
 /** It keeps `lens`, so that it runs as the session did. */
 export function roundAsRequestFile(timeline: Timeline, entry: number): string {
-  return `${stringifyExact({ ...timeline.request, messages: historyOf(upTo(timeline, entry)) }, 2)}\n`;
+  const before = upTo(timeline, entry);
+  return `${stringifyExact({ ...timeline.request, messages: historyOf(before), lens: lensAfter(before) }, 2)}\n`;
 }
 
 /** For a POSIX shell. The URL is the caller's, since a journal must not choose where a key goes. */
@@ -21,6 +22,17 @@ export function roundAsCurl(timeline: Timeline, entry: number, baseUrl: string):
     "REQUEST",
     "",
   ].join("\n");
+}
+
+function lensAfter(timeline: Timeline): Json | undefined {
+  const { lens } = timeline.request;
+  if (!isJsonObject(lens) || !isJsonObject(lens.tools)) return lens;
+  const tools = Object.entries(lens.tools).map(([name, spec]): [string, Json | undefined] =>
+    isJsonObject(spec) && Array.isArray(spec.results)
+      ? [name, { ...spec, results: stillToGive(spec.results, name, timeline) }]
+      : [name, spec],
+  );
+  return { ...lens, tools: Object.fromEntries(tools) };
 }
 
 function upTo(timeline: Timeline, entry: number): Timeline {

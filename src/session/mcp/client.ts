@@ -5,6 +5,7 @@ import { version } from "../../../package.json";
 import { isRecord, parseExact, stringifyExact } from "../../api/json";
 import { messageOf } from "../../api/text";
 import type { Launch } from "../../timeline/events";
+import type { KeyMask } from "../secrets";
 import { type ToolOutcome, type ToolRun, capped } from "../tools/run";
 import type { Sdk } from "./sdk";
 import { ProcessTransport } from "./transport";
@@ -21,10 +22,10 @@ export class McpClient {
   constructor(
     private readonly sdk: Sdk,
     launch: Launch,
-    apiKey: string | undefined,
+    mask: KeyMask,
   ) {
     this.client = new sdk.Client({ name: "kimi-lens", version });
-    this.transport = new ProcessTransport(sdk, launch, apiKey);
+    this.transport = new ProcessTransport(sdk, launch, mask);
     this.client.onclose = () => (this.isOpen = false);
     this.client.setNotificationHandler(sdk.ToolListChangedNotificationSchema, () => (this.listed = undefined));
   }

@@ -5,6 +5,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { stringifyExact } from "../../api/json";
 import type { Launch } from "../../timeline/events";
+import type { KeyMask } from "../secrets";
 import { endProcess, startProcess } from "../tools/processes";
 import type { Sdk } from "./sdk";
 
@@ -23,14 +24,14 @@ export class ProcessTransport implements Transport {
   constructor(
     private readonly sdk: Sdk,
     private readonly launch: Launch,
-    private readonly apiKey: string | undefined,
+    private readonly mask: KeyMask,
   ) {}
 
   async start(): Promise<void> {
     const child = (this.child = startProcess(
       this.launch,
       { ...this.sdk.getDefaultEnvironment(), ...this.launch.env },
-      this.apiKey,
+      this.mask,
     ));
     const buffer = new this.sdk.ReadBuffer({ maxBufferSize: LONGEST_MESSAGE_BYTES });
     child.on("error", () => undefined).on("close", () => this.onclose?.());

@@ -4,8 +4,8 @@ import { t } from "@vscode/l10n";
 import type { BudgetStop } from "../../api/guard";
 import { LoopGuard } from "../../guard/loop-guard";
 import type { EventBody, Question, ResultSource } from "../../timeline/events";
-import { type CallState, type Timeline, isRound } from "../../timeline/state";
-import { requestWithTools } from "../history";
+import type { CallState, Timeline } from "../../timeline/state";
+import { requestWithTools, stillToGive } from "../history";
 import type { Lens } from "../lens";
 import { refusalOf } from "../schema-checks";
 import type { RealTool, Toolbox } from "./toolbox";
@@ -48,13 +48,7 @@ export async function answerCall(call: CallState, position: number, context: Ans
   if (refusal !== undefined) return { content: refusal, source: "refused" };
 
   const results = lens.tools.get(call.name)?.results;
-  if (results) {
-    const calls = timeline.entries.filter(isRound).flatMap((round) => round.calls);
-    const given = calls.filter(
-      ({ name, result }) => name === call.name && result && result.source !== "refused",
-    ).length;
-    return { content: results[Math.min(given, results.length - 1)] ?? "", source: "lens" };
-  }
+  if (results) return { content: stillToGive(results, call.name, timeline)[0] ?? "", source: "lens" };
   const tool = toolbox.find(call.name, lens, timeline);
   // Real tools run in call order, or a test could run before the edit that it is to check.
   if (tool) return context.isBehind ? undefined : answerByTool(call, position, tool, context);

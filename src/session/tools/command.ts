@@ -2,16 +2,17 @@
 import type { Readable } from "node:stream";
 import { messageOf } from "../../api/text";
 import type { Launch } from "../../timeline/events";
+import type { KeyMask } from "../secrets";
 import { endProcess, startProcess } from "./processes";
 import { type ToolOutcome, type ToolRun, capped } from "./run";
 
-export async function runCommand(launch: Launch, run: ToolRun, apiKey: string | undefined): Promise<ToolOutcome> {
+export async function runCommand(launch: Launch, run: ToolRun, mask: KeyMask): Promise<ToolOutcome> {
   const { executionId, idempotencyKey, timeoutSeconds, maxOutputBytes, signal } = run;
   const ids = { KIMI_LENS_EXECUTION_ID: executionId, KIMI_LENS_IDEMPOTENCY_KEY: idempotencyKey };
   let timer: NodeJS.Timeout | undefined;
   let end = (): void => undefined;
   try {
-    const child = startProcess(launch, { ...process.env, ...launch.env, ...ids }, apiKey);
+    const child = startProcess(launch, { ...process.env, ...launch.env, ...ids }, mask);
     return await new Promise((resolve, reject) => {
       child.on("error", reject);
       const [stdout, stderr] = [collect(child.stdout, maxOutputBytes), collect(child.stderr, maxOutputBytes)];

@@ -6,7 +6,7 @@ import { t } from "@vscode/l10n";
 // On Windows it finds npm.cmd for "npm", which Node's own spawn does not.
 import spawn from "cross-spawn";
 import type { Launch } from "../../timeline/events";
-import { holdsKey } from "../secrets";
+import type { KeyMask } from "../secrets";
 
 const IS_WINDOWS = process.platform === "win32";
 /** How long the output of a process that has ended is waited for, should something else still hold its pipes. */
@@ -18,12 +18,12 @@ const live = new Set<ChildProcess>();
 export function startProcess(
   { command: [program, ...args], folder }: Launch,
   env: NodeJS.ProcessEnv,
-  apiKey: string | undefined,
+  mask: KeyMask,
 ): ChildProcessWithoutNullStreams {
   // Node would report this as a missing program.
   if (!fs.existsSync(folder)) throw new Error(t("The folder {0} does not exist.", folder));
   const harmless = Object.entries(env).filter(
-    ([name, value]) => name.toUpperCase() !== "MOONSHOT_API_KEY" && !holdsKey(value ?? "", apiKey),
+    ([name, value]) => name.toUpperCase() !== "MOONSHOT_API_KEY" && !mask.isIn(value ?? ""),
   );
   // Detached, it leads a process group of its own.
   const options = { cwd: folder, env: Object.fromEntries(harmless), detached: !IS_WINDOWS, windowsHide: true };

@@ -8,7 +8,7 @@ import type { Lens, ProcessSpec } from "../lens";
 import { catalogueOf } from "../mcp/catalogue";
 import { McpClient } from "../mcp/client";
 import { loadSdk } from "../mcp/sdk";
-import { withoutKey } from "../secrets";
+import { type KeyMask, sessionMask } from "../secrets";
 import type { Connection } from "../transport";
 import { runCommand } from "./command";
 import { DEFAULT_LIMITS, type ToolLimits, type ToolOutcome, type ToolRun } from "./run";
@@ -70,7 +70,7 @@ export class Toolbox {
         repeatable: own.repeatable ?? false,
         keyFields: own.idempotencyKey,
         limits: { ...DEFAULT_LIMITS, ...own.limits },
-        run: async (run) => this.masked(await runCommand(launch, run, this.options.connection.apiKey)),
+        run: async (run) => this.masked(await runCommand(launch, run, this.mask)),
       };
     }
     for (const server of timeline.servers) {
@@ -104,6 +104,10 @@ export class Toolbox {
     await (this.closing = Promise.all([this.closing, ...clients.map((client) => client.close())]));
   }
 
+  private get mask(): KeyMask {
+    return sessionMask(this.options.connection.apiKey);
+  }
+
   private launchOf(kind: Launch["kind"], name: string, { command, cwd, env }: ProcessSpec, timeline: Timeline): Launch {
     const folder = path.resolve(timeline.folder ?? "", cwd ?? "");
     return { kind, name, command, folder, env, simulated: this.options.connection.simulated };
@@ -114,9 +118,8 @@ export class Toolbox {
     try {
       return { name, listed: await (await this.clientFor(launch, signal)).tools(signal) };
     } catch (error) {
-      const { apiKey } = this.options.connection;
-      const detail = withoutKey(this.clients.get(clientKey(launch))?.errorOutput ?? "", apiKey) || undefined;
-      const reason = t("The MCP server {0} did not start: {1}", name, withoutKey(messageOf(error), apiKey));
+      const detail = this.mask.text(this.clients.get(clientKey(launch))?.errorOutput ?? "") || undefined;
+      const reason = t("The MCP server {0} did not start: {1}", name, this.mask.text(messageOf(error)));
       return { kind: "server-failed", server: name, detail, reason };
     }
   }
@@ -126,16 +129,14 @@ export class Toolbox {
     if (known?.isOpen) return known;
     const [sdk] = await Promise.all([loadSdk(), this.closing, known?.close()]);
     signal.throwIfAborted();
-    const client = new McpClient(sdk, launch, this.options.connection.apiKey);
+    const client = new McpClient(sdk, launch, this.mask);
     this.clients.set(clientKey(launch), client);
     await client.connect(signal);
     return client;
   }
 
   private masked(outcome: ToolOutcome): ToolOutcome {
-    return outcome.kind === "cut-short"
-      ? outcome
-      : { ...outcome, content: withoutKey(outcome.content, this.options.connection.apiKey) };
+    return outcome.kind === "cut-short" ? outcome : { ...outcome, content: this.mask.text(outcome.content) };
   }
 }
 

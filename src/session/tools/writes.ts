@@ -29,7 +29,8 @@ export function twinResult(
   timeline: Timeline,
 ): string | undefined {
   // In test, edit, test, the second test is no twin. Where the user has named what identifies a write, it is.
-  if (!fields && timeline.writes.at(-1) !== earlier) return undefined;
+  const since = timeline.writes.slice(timeline.writes.lastIndexOf(earlier));
+  if (!fields && since.some(({ name }) => name !== call.name)) return undefined;
   const isTwin = (other: CallState) =>
     other.idempotencyKey === earlier.idempotencyKey &&
     other.executionId === earlier.executionId &&
