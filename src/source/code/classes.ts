@@ -212,7 +212,8 @@ export function settle(flow: Flow, instance: Instance): void {
 function assignmentsIn(flow: Flow): Assignments {
   let assignments = assignmentsByFlow.get(flow);
   if (!assignments) {
-    assignmentsByFlow.set(flow, (assignments = new Map()));
+    assignments = new Map();
+    assignmentsByFlow.set(flow, assignments);
     for (const { 1: receiver, 2: name = "", index } of flow.text.matchAll(FIELD_ASSIGNMENT)) {
       const known = assignments.get(name) ?? [];
       known.push({ offset: index + 1, isOwn: receiver !== undefined });

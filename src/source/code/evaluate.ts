@@ -1,38 +1,20 @@
-/** Follows the statements of a file in order, and records every list and object at the moments that matter. */
+/** Follows a file from the top, then each of its functions, and records every list and object at the moments that matter. */
 import { checkNesting } from "../limits";
 import type { Span } from "../origin";
 import { constructAlone, methodOf } from "./classes";
-import { type Assumptions, NO_ASSUMPTIONS, choose, perhapsRun } from "./conditions";
+import { type Assumptions, NO_ASSUMPTIONS } from "./conditions";
 import { bind, evaluate } from "./evaluate-expression";
+import { executeAll } from "./execute";
 import type { Ending, Flow, Frame } from "./flow";
 import { enter } from "./functions";
 import { Heap, type Lessons } from "./heap";
-import { itemOf } from "./lists";
-import { markJoined, readMember } from "./members";
-import { IDENTIFIER, OuterData, isWorthImporting, mayMakeRequests } from "./relevance";
+import { IDENTIFIER, OuterData, mayMakeRequests } from "./relevance";
 import { Scope } from "./scope";
 import type { Traffic } from "./sends";
 import { Observer } from "./snapshot";
-import { expectsFailure, expectsRefusal } from "./tests";
-import {
-  type Expression,
-  type ExpressionOf,
-  type Pattern,
-  type Statement,
-  type StatementOf,
-  namesBoundBy,
-} from "./syntax";
-import {
-  type Class,
-  type Closure,
-  type Constant,
-  type Slot,
-  type Value,
-  type Variable,
-  candidatesOf,
-  constant,
-  opaque,
-} from "./values";
+import { expectsRefusal } from "./tests";
+import { type Expression, type ExpressionOf, type Pattern, type Statement, namesBoundBy } from "./syntax";
+import { type Class, type Closure, type Constant, type Slot, type Value, type Variable } from "./values";
 
 export interface Program {
   text: string;
@@ -45,8 +27,6 @@ export interface Program {
 }
 
 export interface Evaluation extends Flow {
-  /** The modules that the file imports, as written. */
-  readonly imports: string[];
   /** The variables at the top of the file. */
   readonly topScope: Scope;
 }
@@ -109,7 +89,7 @@ class Pass implements Evaluation {
     // What a pass sees is of no use once it is certain to be repeated.
     this.observer.isWanted = () => !this.program.isImported && !(isFirst && this.lessons.count > 0);
     if (this.program.isImported && !this.isPython) this.provideCommonJs();
-    this.statements(this.program.body);
+    executeAll(this, this.program.body);
     this.finishUnit(0);
     return this;
   }
@@ -169,7 +149,7 @@ class Pass implements Evaluation {
   block(body: Statement[]): Ending {
     const outer = this.scope;
     if (!this.isPython && body.some(({ kind }) => kind === "declare")) this.scope = new Scope(outer);
-    const ending = this.statements(body);
+    const ending = executeAll(this, body);
     this.scope = outer;
     return ending;
   }
@@ -228,172 +208,4 @@ class Pass implements Evaluation {
     }
     return isWorthIt;
   }
-
-  private statements(body: Statement[]): Ending {
-    for (const statement of body) this.hoist(statement);
-    for (const statement of body) if (isFunctionDeclaration(statement)) this.execute(statement);
-    let ending: Ending;
-    for (const statement of body) {
-      // In a call, what comes after an exit changes nothing. It is read when the function is followed on its own.
-      if (ending && this.frame?.onReturn) break;
-      const ends = isFunctionDeclaration(statement) ? undefined : this.execute(statement);
-      ending ??= ends;
-    }
-    return ending;
-  }
-
-  private hoist(statement: Statement): void {
-    const { scope } = this;
-    if (statement.kind === "declare") {
-      this.declare(
-        statement.pattern,
-        statement.scope === "block" ? scope : scope.frame,
-        statement.constant,
-        statement.value?.end,
-      );
-    } else if (statement.kind === "import" && !this.isPython) {
-      for (const { local } of statement.names) this.declare({ kind: "target", target: local }, scope, true);
-    } else if (statement.kind === "locals") {
-      for (const { name, constant: bindsOnce } of statement.names) {
-        if (scope.frame.variables.has(name.name)) continue;
-        this.declare({ kind: "target", target: name }, scope.frame, bindsOnce);
-        const variable = this.variable(name);
-        variable.bindsOnce = bindsOnce;
-        variable.state.value = { kind: "opaque", span: name, candidates: [], unbound: true };
-      }
-    }
-  }
-
-  private execute(statement: Statement): Ending {
-    switch (statement.kind) {
-      case "declare": {
-        const span = statement.value ?? statement;
-        const value = statement.value ? evaluate(this, statement.value) : constant(span, undefined);
-        bind(this, statement.pattern, { value, span }, "initialize");
-        return undefined;
-      }
-      case "locals":
-        return undefined;
-      case "import":
-        return this.import(statement);
-      case "expression":
-        evaluate(this, statement.value);
-        return undefined;
-      case "block":
-        return this.isPython && expectsFailure(statement) ? this.failing(statement) : this.block(statement.body);
-      case "branch": {
-        const arms = statement.arms.map(({ test, body }) => ({
-          test: test && evaluate(this, test),
-          run: () => this.execute(body),
-        }));
-        return choose(this, arms).ending;
-      }
-      case "try":
-        return this.try(statement);
-      case "attempt":
-        this.attempts++;
-        perhapsRun(this, () => this.execute(statement.body));
-        this.attempts--;
-        return undefined;
-      case "loop":
-        return this.loop(statement);
-      case "exit":
-        return this.exit(statement);
-    }
-  }
-
-  private import({ source, names }: StatementOf<"import">): undefined {
-    this.imports.push(source);
-    for (const { local, imported } of names) {
-      if (this.isPython) this.variable(local).importedAs = imported === undefined ? source : `${source}.${imported}`;
-      const isWanted = isWorthImporting(`${local.name} ${imported === "default" ? "" : (imported ?? "")}`);
-      const module = isWanted ? this.load(source, local) : undefined;
-      let value = module && imported !== undefined ? readMember(this, module, imported, local) : module;
-      // `from . import config` names a module.
-      if (isWanted && this.isPython && imported !== undefined && candidatesOf(value ?? opaque(local)).length === 0)
-        value = this.load(`${source}${source.endsWith(".") ? "" : "."}${imported}`, local) ?? value;
-      bind(
-        this,
-        { kind: "target", target: local },
-        { value: value ?? opaque(local), span: local },
-        this.isPython ? "assign" : "initialize",
-      );
-    }
-  }
-
-  private failing({ body }: StatementOf<"block">): undefined {
-    const { assumptions } = this;
-    this.assumptions = { ...assumptions, inTest: true };
-    perhapsRun(this, () => this.block(body));
-    this.assumptions = assumptions;
-  }
-
-  private exit({ how, value: written }: StatementOf<"exit">): Ending {
-    const value = written && evaluate(this, written);
-    if (how === "return" && this.frame?.onReturn) {
-      this.frame.onReturn(value);
-    } else if (value) {
-      // The caller may join a returned list to another.
-      markJoined(value);
-      this.heap.handOver(value);
-    }
-    return how === "return" || how === "throw" ? how : "jump";
-  }
-
-  /** A handler starts from any point of the body. */
-  private try({ body, handlers, otherwise, finalizer }: StatementOf<"try">): Ending {
-    const { heap, assumptions } = this;
-    const began = ++heap.clock;
-    let partly = new Map() as ReturnType<Heap["capture"]>;
-    const attempt = (): Ending => {
-      this.attempts++;
-      const ending = this.execute(body);
-      this.attempts--;
-      partly = heap.capture(began);
-      return ending ?? (otherwise && this.execute(otherwise));
-    };
-    const recover = (handler: Statement) => (): Ending => {
-      heap.join([partly, new Map()]);
-      return this.execute(handler);
-    };
-    const succeeds = { ...opaque(body), usual: constant(body, true) };
-    const arms = [
-      { test: succeeds, run: attempt },
-      ...handlers.map((handler) => ({ test: opaque(handler), run: recover(handler) })),
-    ];
-    const ending = handlers.length > 0 ? choose(this, arms).ending : this.execute(body);
-    this.assumptions = assumptions;
-    return (finalizer && this.execute(finalizer)) ?? ending;
-  }
-
-  private loop(loop: StatementOf<"loop">): undefined {
-    const { each, test, update, body, otherwise } = loop;
-    const outer = this.scope;
-    const iterated = each && evaluate(this, each.of);
-    if (each?.declares) this.scope = new Scope(outer);
-    this.heap.epoch++;
-    this.heap.inLoop(loop, () => {
-      if (each && iterated) {
-        markJoined(iterated);
-        if (each.declares) this.declare(each.pattern);
-        bind(
-          this,
-          each.pattern,
-          { value: itemOf(this, iterated, each.of), span: each.of },
-          each.declares ? "initialize" : "assign",
-        );
-      }
-      for (const part of [test, update]) if (part) evaluate(this, part);
-      perhapsRun(this, () => this.execute(body));
-    });
-    this.scope = outer;
-    if (otherwise) perhapsRun(this, () => this.execute(otherwise));
-  }
-}
-
-/** JavaScript can call it before the place where it is written. */
-function isFunctionDeclaration(statement: Statement): boolean {
-  return (
-    statement.kind === "declare" && statement.value?.kind === "function" && statement.value.start === statement.start
-  );
 }

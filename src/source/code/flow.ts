@@ -21,6 +21,8 @@ export interface Flow {
   readonly options: Map<string, Value>;
   /** Every Kimi model id that has been read, in order. */
   readonly modelsRead: Constant[];
+  /** The modules that the file imports, as written. */
+  readonly imports: string[];
   scope: Scope;
   branch: object;
   assumptions: Assumptions;
@@ -30,7 +32,7 @@ export interface Flow {
   attempts: number;
   evaluate(expression: Expression): Value;
   bind(pattern: Pattern, slot: Slot, mode: "initialize" | "assign"): void;
-  declare(pattern: Pattern): void;
+  declare(pattern: Pattern, scope?: Scope, isConstant?: boolean, readyAt?: number): void;
   block(body: Statement[]): Ending;
   variable(name: ExpressionOf<"name">): Variable;
   /** The variables that a stretch of text mentions, for text that is not evaluated. */

@@ -7,7 +7,7 @@ import { mergeObjects, restOf } from "./objects";
 import { isWorthCalling } from "./relevance";
 import { Scope } from "./scope";
 import { type FunctionParts, type Pattern, type Statement, dottedPath, namesBoundBy } from "./syntax";
-import { type Closure, type Slot, type Value, absent, byDefault, oneOf, opaque } from "./values";
+import { type Closure, type Value, absent, byDefault, oneOf, opaque } from "./values";
 
 export type Arguments = Pick<Call, "args"> & Partial<Pick<Call, "keywords" | "syntax">>;
 

@@ -64,7 +64,7 @@ function moduleOf({ text, parser }: ImportedFile): Module {
   let module = modules.get(parser);
   if (module?.text !== text) {
     const flow = withinLimits(() => evaluateProgram({ ...lowerFile(text, parser), isImported: true }));
-    modules.set(parser, (module = { text, flow, results: [new Map(), new Map()] }));
+    modules.set(parser, (module = { text, flow, results: [new Map<object, Value>(), new Map<object, Value>()] }));
   }
   return module;
 }

@@ -188,5 +188,10 @@ export function itemOf(flow: Flow, whole: Value, span: Span): Value {
 
 /** Runs code that may run any number of times. */
 export function repeat(flow: Flow, loop: object, run: () => void): void {
-  flow.heap.inLoop(loop, () => perhapsRun(flow, () => void run()));
+  flow.heap.inLoop(loop, () =>
+    perhapsRun(flow, () => {
+      run();
+      return undefined;
+    }),
+  );
 }

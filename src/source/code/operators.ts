@@ -59,7 +59,7 @@ export function evaluateLogical(flow: Flow, expression: ExpressionOf<"logical">)
   const certain = goesOn(left);
   if (certain !== undefined) return certain ? flow.evaluate(expression.right) : left;
 
-  let right: Value = left;
+  let right = left;
   const test = compute(expression, [left], takesRight);
   choose(flow, [{ test, run: () => void (right = flow.evaluate(expression.right)) }, { run: () => undefined }]);
   const usually = goesOn(usualOf(left));

@@ -49,14 +49,12 @@ export class CodeParser {
 /** Undefined if the texts have less than half in common, as two different files do. */
 function smallEditBetween(before: string, after: string) {
   const shortest = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shortest && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  let tail = 0;
-  while (
-    head + tail < shortest &&
-    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
-  )
-    tail++;
+  const head = agreement(shortest, (from, to) => before.slice(from, to) === after.slice(from, to));
+  const tail = agreement(
+    shortest - head,
+    (from, to) =>
+      before.slice(before.length - to, before.length - from) === after.slice(after.length - to, after.length - from),
+  );
   if (2 * (head + tail) < after.length) return undefined;
   const [oldEndIndex, newEndIndex] = [before.length - tail, after.length - tail];
   return {
@@ -67,6 +65,13 @@ function smallEditBetween(before: string, after: string) {
     oldEndPosition: pointAt(before, oldEndIndex),
     newEndPosition: pointAt(after, newEndIndex),
   };
+}
+
+/** How far two texts agree. Comparing stretches of them is many times faster than comparing characters. */
+function agreement(most: number, agree: (from: number, to: number) => boolean): number {
+  let length = 0;
+  for (const step of [1024, 32, 1]) while (length + step <= most && agree(length, length + step)) length += step;
+  return length;
 }
 
 function pointAt(text: string, offset: number): Point {

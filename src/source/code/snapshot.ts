@@ -53,6 +53,7 @@ interface Placed {
 
 /** How many items of one list are looked at again and again before only its new end is. */
 const MOST_REPEATED_ITEMS = 1000;
+const OVERLAP = 3;
 const MODEL_KEY = /^model(_?(id|name))?$/i;
 
 export class Observer {
@@ -60,10 +61,7 @@ export class Observer {
   readonly cellOfList = new WeakMap<DataList, ListCell>();
   readonly cellOfObject = new WeakMap<DataObject, ObjectCell>();
   isWanted = () => true;
-  private readonly seen = new Map<
-    ListCell,
-    { length: number; last: Slot | undefined; total: number; isCut: boolean }
-  >();
+  private readonly seen = new Map<ListCell, { length: number; total: number; isCut: boolean }>();
 
   constructor(private readonly flow: Flow) {
     flow.heap.beforeForgetting = (cell) => this.observeOnce(cell);
@@ -231,13 +229,15 @@ export class Observer {
    */
   private unseenEnd(cell: ListCell, items: Slot[]): Slot[] {
     if (items.length < 16) return items;
-    const { length = 0, last, total = 0, isCut = false } = this.seen.get(cell) ?? {};
-    let start = total > MOST_REPEATED_ITEMS && items[length - 1] === last && !cell.history.rearranged ? length - 1 : 0;
+    const { length = 0, total = 0, isCut = false } = this.seen.get(cell) ?? {};
+    // The last look may have been inside a branch, whose items are gone again.
+    const resumesAt = Math.max(0, Math.min(length, items.length) - OVERLAP);
+    let start = total > MOST_REPEATED_ITEMS && !cell.history.rearranged ? resumesAt : 0;
     while (start > 0 && roleOf(items[start]) === "tool") start--;
-    if (roleOf(items.at(-1)) === undefined && roleOf(items[0]) === undefined) start = 0;
+    if (!cell.history.namedMessages && roleOf(items[0]) === undefined) start = 0;
     this.seen.set(cell, {
       length: items.length,
-      last: items.at(-1),
+
       total: total + items.length,
       isCut: isCut || start > 0,
     });

@@ -2,7 +2,7 @@
 import { type StatementOf, dottedPath } from "./syntax";
 
 const TEST_PACKAGE = /^(pytest|unittest|vitest|mocha|chai|ava|node:test|bun:test|@jest\/globals|@playwright\/test)\b/;
-const TEST_CASE = /^[ \t]*(describe|it|test)(\.\w+)?\(["'`]/m;
+const TEST_CASE = /\(["'`](?<=^[ \t]*(describe|it|test)(\.\w+)?\(.)/m;
 /** Calls whose arguments are meant to fail, or are only compared. */
 const ONLY_IN_TESTS =
   /\b(rejects|toThrow\w*|throws|raises|assertRaises\w*|toHaveBeen\w*With|assert_\w*(call|await)\w*)\b/;

@@ -17,6 +17,8 @@ export interface Constant {
   remote?: boolean;
 }
 
+const MOST_CONSTANTS = 64;
+
 /** A result that depends on a constant in a way that we cannot work out. */
 export const UNSURE = Symbol("unsure");
 
@@ -228,10 +230,19 @@ export function isNothing(value: Value | undefined): boolean {
 /** One of these values, or anything else. */
 export function perhaps(span: Span, values: readonly Value[], usual?: Value): Opaque {
   const [only] = values;
-  const candidates = only && values.length === 1 ? candidatesOf(only) : [...new Set(values.flatMap(candidatesOf))];
+  const candidates =
+    only && values.length === 1
+      ? candidatesOf(only)
+      : fewer([...new Set(values.flatMap(candidatesOf))], usualOf(usual));
   let variable: string | undefined;
   for (const value of values) if (value.kind === "opaque") variable ??= value.variable;
   return { kind: "opaque", span, candidates, usual: usualOf(usual), variable };
+}
+
+/** Lists and objects must all be kept, since a change may reach any of them. Of constants, some are enough. */
+function fewer(candidates: Value[], usual: Value | undefined): Value[] {
+  if (candidates.length <= MOST_CONSTANTS) return candidates;
+  return candidates.filter((each, index) => index < MOST_CONSTANTS || each.kind !== "constant" || each === usual);
 }
 
 /** This value, unless a caller or the environment gives another. */

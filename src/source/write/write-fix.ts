@@ -1,17 +1,17 @@
 /** Turns a fix's data edits into text edits, or refuses the fix whole. */
 import { createScanner } from "jsonc-parser";
-import { Gap, type Path, isHole, isList, valueAt } from "../../lint/data";
-import { Copy, type Edit, type Fix, Moved, type NewValue, Placeholder, type Side } from "../../lint/edits";
+import { Gap, type Path, isList } from "../../lint/data";
+import { type Edit, type Fix, Moved, type NewValue, type Side } from "../../lint/edits";
 import { KIMI_ONLY_FIELDS } from "../code/python/sdk";
-import { type Container, type Entry, type Origin, type Span, contains } from "../origin";
+import type { Container, Entry, Origin, Span } from "../origin";
 import type { SourceRequest } from "../reading";
 import { EntryEditor, type TextEdit } from "./entries";
 import type { Layout } from "./layout";
+import { NewValues } from "./new-values";
 import {
   type Dialect,
   type Printable,
   type Style,
-  Verbatim,
   print,
   printKey,
   printKeyword,
@@ -19,6 +19,7 @@ import {
   quoted,
   styleOf,
 } from "./print";
+import { need, unlessRefused } from "./refusal";
 
 export interface WrittenFix {
   title: string;
@@ -48,8 +49,6 @@ export interface Standing {
   servesAnother(entry: Entry): boolean;
 }
 
-class Refusal extends Error {}
-
 export function writeFix(fix: Fix, source: SourceRequest, canvas: Canvas, standing: Standing): WrittenFix | undefined {
   return unlessRefused(() => {
     const writer = new FixWriter(source, canvas, standing);
@@ -73,20 +72,6 @@ export function moveIntoExtraBody(
   });
 }
 
-function unlessRefused(write: () => WrittenFix): WrittenFix | undefined {
-  try {
-    return write();
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  }
-}
-
-function need<T>(value: T | undefined | false): T {
-  if (value === undefined || value === false) throw new Refusal();
-  return value;
-}
-
 class FixWriter {
   private readonly layout: Layout;
   private readonly entries: EntryEditor;
@@ -94,7 +79,7 @@ class FixWriter {
   private readonly added = new Map<Container, { literal: Span; members: ((indent: string) => string)[] }>();
   private readonly replacements = new Map<number, TextEdit>();
   private readonly anchors: Span[] = [];
-  private readonly placeholders = new Set<string>();
+  private readonly values: NewValues;
   private mayChangeMeaning = false;
   private removesEffects = false;
 
@@ -105,6 +90,7 @@ class FixWriter {
   ) {
     this.layout = canvas.layout;
     this.entries = new EntryEditor(canvas.layout, canvas.dialect === "python");
+    this.values = new NewValues(source, this.layout, this.entries);
   }
 
   write(edit: Edit): void {
@@ -154,7 +140,7 @@ class FixWriter {
       preferred: !this.removesEffects,
       edits,
       anchors: this.anchors,
-      placeholders: [...this.placeholders],
+      placeholders: [...this.values.placeholders],
     };
   }
 
@@ -207,7 +193,7 @@ class FixWriter {
       this.entries.add(
         anchor,
         side,
-        values.map((value) => ({ text: print(this.resolve(value, anchor), style, indent, used) })),
+        values.map((value) => ({ text: print(this.values.resolve(value, anchor), style, indent, used) })),
       );
     });
   }
@@ -238,7 +224,7 @@ class FixWriter {
   private redefine(path: Path, value: NewValue): void {
     const { definition, span, remote } = this.origin(path);
     need(!remote);
-    this.replace(definition ?? span, this.printAt(definition ?? span, path, this.resolve(value, undefined)));
+    this.replace(definition ?? span, this.printAt(definition ?? span, path, this.values.resolve(value, undefined)));
   }
 
   /** The key keeps its quotes, or its lack of them. */
@@ -271,7 +257,7 @@ class FixWriter {
     if (!existing) return this.addKey(path, value);
     const entry = this.unshared(existing.entry);
     if (entry.isPassedIn) return this.redefine(path, need(typeof value !== "object" && value));
-    const text = this.printAt(existing.span, path, this.resolve(value, entry));
+    const text = this.printAt(existing.span, path, this.values.resolve(value, entry));
     const renamed = existing.shorthand ? this.replacements.get(existing.span.start)?.text.split(":")[0] : undefined;
     if (renamed) this.replacements.delete(existing.span.start);
     this.replaceValue(existing, renamed ?? String(path.at(-1)), text);
@@ -287,7 +273,7 @@ class FixWriter {
     const { literal, children, definition, span } = this.origin(owner);
     const container = need(literal?.damaged === false && literal);
     const style = this.styleAt(owner, false);
-    const resolved = this.resolve(value, container.entries.at(-1));
+    const resolved = this.values.resolve(value, container.entries.at(-1));
     const member = (indent: string) =>
       container.dialect === "keywords"
         ? need(printKeyword(key, resolved, style, indent))
@@ -395,59 +381,8 @@ class FixWriter {
     need((this.replacements.get(span.start)?.text ?? edit.text) === edit.text);
     this.replacements.set(span.start, edit);
   }
-
-  private resolve(value: NewValue, at: Entry | undefined): Printable {
-    if (value instanceof Placeholder) {
-      this.placeholders.add(value.text);
-      return value.text;
-    }
-    if (value instanceof Copy)
-      return (value instanceof Moved ? this.lifted(value, at) : undefined) ?? this.copy(value, at);
-    if (Array.isArray(value)) return value.map((item) => this.resolve(item, at));
-    if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, this.resolve(member, at)]));
-  }
-
-  private lifted({ path }: Moved, at: Entry | undefined): Verbatim | undefined {
-    const origin = this.source.origin(path);
-    const { entry } = origin ?? {};
-    if (
-      !origin ||
-      !entry ||
-      entry.container.damaged ||
-      (isHole(valueAt(this.source.request, path)) && mayBeOverridden(origin))
-    )
-      return undefined;
-    const isInPlace = !at || contains(at.span, origin.span) || at.container === entry.container;
-    if (entry.code && !isInPlace && !entry.code.meansSameAt(at)) return undefined;
-    this.entries.noteMoved(origin.span);
-    return new Verbatim(this.layout.slice(origin.span), this.layout.indentAt(origin.span.start));
-  }
-
-  private copy({ path, otherwise }: Copy, at: Entry | undefined): Printable {
-    const data = valueAt(this.source.request, path);
-    const origin = this.source.origin(path);
-    const code = origin?.entry?.code;
-    const written = origin && this.layout.slice(origin.span);
-    // An unknown that merely may be this expression, because a spread follows it, is not repeated.
-    const isRepeatable =
-      at &&
-      code &&
-      written &&
-      !/^["']|\n/.test(written) &&
-      !code.hasEffects() &&
-      code.meansSameAt(at) &&
-      !(isHole(data) && mayBeOverridden(origin));
-    if (isRepeatable) return new Verbatim(written);
-    if (data !== undefined && typeof data !== "object") return data;
-    return this.resolve(need(otherwise), at);
-  }
 }
 
 function dependsOnOrder({ code, isRead }: Entry): boolean {
   return isRead === true || code?.hasEffects() === true;
-}
-
-function mayBeOverridden({ entry }: Origin): boolean {
-  return entry?.container.entries.slice(entry.index + 1).some((later) => later.isSpread) ?? false;
 }

@@ -15,15 +15,7 @@ import {
   spanOf,
   unary,
 } from "../nodes";
-import {
-  type Clause,
-  type Expression,
-  type Item,
-  type Member,
-  type Pattern,
-  type Statement,
-  dottedPath,
-} from "../syntax";
+import { type Clause, type Expression, type Member, type Pattern, type Statement, dottedPath } from "../syntax";
 import { Bindings } from "./bindings";
 import { lowerFunction } from "./definitions";
 import { unescape } from "./strings";
@@ -254,7 +246,7 @@ export class ExpressionLowering extends Lowering {
     const parts = partsOf(list);
     const isKeyword = parts.map(({ type }) => type === "keyword_argument" || type === "dictionary_splat");
     const members = parts.filter((_, index) => isKeyword[index]).map((part) => this.member(part));
-    const args: Item[] = this.items(
+    const args = this.items(
       list,
       false,
       parts.filter((_, index) => !isKeyword[index]),
