@@ -39,6 +39,7 @@ export function isTruthy(run: Run, value: Value, site: Span, stakes: Stakes): bo
   const matters = run.exchange.isInRound ? stakes.matters : mattersBetweenRounds;
   if (matters) run.detour("test", site);
   const [key, negated] = value.kind === "unknown" ? [value.key, value.negated === true] : [run.source(site), false];
+  if (stakes.matters && !matters) run.path.gates.add(key);
   return run.path.decide(key, likely !== negated, matters) !== negated;
 }
 

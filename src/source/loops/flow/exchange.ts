@@ -18,8 +18,7 @@ import {
   type Unknown,
   type Value,
   constant,
-  isNothing,
-  listIn,
+  isNothing, isResult, listIn,
   slotOf,
   textOf,
 } from "./values";
@@ -29,6 +28,7 @@ const MOST_ROUNDS = 2;
 /** Requests in a row that bring no calls: the one with the results, and the user's next turn. */
 const MOST_PLAIN_REPLIES = 2;
 const MOST_REQUESTS = 8;
+const MOST_REPEATS = 2;
 
 /** A loop that goes on for as long as there is something to read. */
 export interface Pump {
@@ -55,6 +55,8 @@ export class Exchange {
   readonly pumps: Pump[] = [];
   private waiting: Send | undefined;
   private answer: Answer | undefined;
+  /** The latest round, until its conversation is sent again. A tool may make requests of its own meanwhile. */
+  private unanswered: Round | undefined;
   private plainReplies = 0;
   private handedEarly = 0;
 
@@ -65,9 +67,9 @@ export class Exchange {
     return this.answer?.chunks?.length ? this.answer.round : undefined;
   }
 
-  /** From a request that may bring calls until the one that brings the final answer. */
+  /** From the first request, or a reply with calls, until its results are sent. */
   get isInRound(): boolean {
-    return this.waiting ? this.run.trace.rounds.length === 0 : this.answer?.round !== undefined;
+    return this.unanswered !== undefined || (this.waiting !== undefined && this.run.trace.rounds.length === 0);
   }
 
   get hasStreamEnded(): boolean {
@@ -82,8 +84,10 @@ export class Exchange {
     const byStreamHelper = !this.run.stage.isPython && path.endsWith("completions.stream");
     const send = { call, path, place, time, route, request, messages, entries, cuts, after, byStreamHelper };
     trace.sends.push(send);
-    const goesOn = route === "direct" && after && entries.some(({ placed }) => placed);
-    if (trace.sends.length > MOST_REQUESTS || (goesOn && ++this.plainReplies >= MOST_PLAIN_REPLIES)) throw HALT;
+    const goesOn = route === "direct" && after && entries.some(({ value }) => isResult(value) || slotOf(value, "tool_calls"));
+    const repeats = trace.sends.filter((earlier) => isSameRequest(earlier, send)).length;
+    if (trace.sends.length > MOST_REQUESTS || repeats > MOST_REPEATS || (goesOn && ++this.plainReplies >= MOST_PLAIN_REPLIES)) throw HALT;
+    if (goesOn) this.unanswered = undefined;
     if (messages) markSent(messages);
     this.waiting = send;
     this.handedEarly = 0;
@@ -94,8 +98,7 @@ export class Exchange {
   /** Notes what code out of sight is given, also before the code in sight has looked at the reply. */
   hand(from: number): void {
     this.handedEarly |= from;
-    const round = this.run.trace.rounds.at(-1);
-    if (round) round.handed |= from;
+    if (this.unanswered) this.unanswered.handed |= from;
   }
 
   /** The `choices` of a value that the code takes for a response or a chunk. Undefined if it is some other one. */
@@ -141,6 +144,7 @@ export class Exchange {
     const reasoning = send?.byStreamHelper ? "" : WHOLE_REASONING;
     answer.message ??= scriptMessage(round?.calls ?? [], content, reasoning, this.run.now);
     if (round) round.message = answer.message;
+    else answer.message.slots.set("parsed", this.run.unknown("parsed", From.Model));
     return answer.message;
   }
 
@@ -165,6 +169,7 @@ export class Exchange {
       mergeFaults: [],
     };
     rounds.push(round);
+    this.unanswered = round;
     this.plainReplies = 0;
     return (this.answer = { send, round });
   }
@@ -174,7 +179,7 @@ export class Exchange {
     const { rounds } = this.run.trace;
     if (!send) return 2;
     const isRepeat = rounds.some(
-      (earlier) => earlier.send?.call === send.call && earlier.send.place.frame.call === send.place.frame.call,
+      (earlier) => earlier.send && isSameRequest(earlier.send, send),
     );
     if (isRepeat || rounds.length >= MOST_ROUNDS) return 0;
     const { request } = send;
@@ -183,6 +188,11 @@ export class Exchange {
     if (hasNoTools || textOf(choice) === "none") return 0;
     return choice?.kind === "dict" ? 1 : 2;
   }
+}
+
+/** One call in a helper is a different request for each place that calls the helper. */
+function isSameRequest(a: Send, b: Send): boolean {
+  return a.call === b.call && a.place.frame.call === b.place.frame.call;
 }
 
 function markSent(list: List): void {

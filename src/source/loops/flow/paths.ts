@@ -6,6 +6,9 @@ export class Path {
   /** The tests whose other outcome could change what the rules see. */
   readonly forks = new Set<string>();
 
+  /** The tests that matter only if the path never comes to a reply. */
+  readonly gates = new Set<string>();
+
   constructor(readonly forced: ReadonlyMap<string, boolean>) {}
 
   decide(key: string, likely: boolean, matters: boolean): boolean {
@@ -16,11 +19,14 @@ export class Path {
   }
 }
 
+const MOST_GATES = 4;
+
 /**
- * `walk` follows a path, and tells whether it got as far as the results of a reply, or that no more paths can be
- * afforded. Returns whether all were followed. Their number grows with the tests, not with their combinations.
+ * `walk` follows a path, and tells how far it got: to the results of a reply, only to the reply, not even there, or to
+ * the end of what can be afforded. Returns whether all paths were followed. Their number grows with the tests, not with
+ * their combinations.
  */
-export function explore(walk: (path: Path) => "fruitful" | "barren" | "spent"): boolean {
+export function explore(walk: (path: Path) => "fruitful" | "barren" | "lost" | "spent"): boolean {
   const promising = [new Map<string, boolean>()];
   const doubtful: Map<string, boolean>[] = [];
   const seen = new Set<string>();
@@ -29,7 +35,8 @@ export function explore(walk: (path: Path) => "fruitful" | "barren" | "spent"): 
     const path = new Path(forced);
     const result = walk(path);
     if (result === "spent") return false;
-    for (const key of path.forks) {
+    const gates = result === "lost" && turned.size === 0 ? [...path.gates].slice(-MOST_GATES) : [];
+    for (const key of [...gates, ...path.forks]) {
       // A test that was only turned on a path that led nowhere has not shown what it does.
       const isNew = result === "fruitful" ? !turned.has(key) : !seen.has(key);
       seen.add(key);

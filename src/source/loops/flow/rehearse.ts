@@ -66,7 +66,7 @@ function rehearseUnit(stage: Stage, unit: Unit): Trace[] {
       if (signal === GIVE_UP || (signal === HALT && stage.steps <= 0)) return "spent";
     }
     traces.push(run.trace);
-    return run.answered.size > 0 ? "fruitful" : "barren";
+    return run.answered.size > 0 ? "fruitful" : run.trace.rounds.some(({ send }) => send) ? "barren" : "lost";
   });
   for (const trace of traces) trace.partial = !isWhole;
   return traces;
