@@ -18,7 +18,9 @@ import {
   type Unknown,
   type Value,
   constant,
-  isNothing, isResult, listIn,
+  isNothing,
+  isResult,
+  listIn,
   slotOf,
   textOf,
 } from "./values";
@@ -84,9 +86,15 @@ export class Exchange {
     const byStreamHelper = !this.run.stage.isPython && path.endsWith("completions.stream");
     const send = { call, path, place, time, route, request, messages, entries, cuts, after, byStreamHelper };
     trace.sends.push(send);
-    const goesOn = route === "direct" && after && entries.some(({ value }) => isResult(value) || slotOf(value, "tool_calls"));
+    const goesOn =
+      route === "direct" && after && entries.some(({ value }) => isResult(value) || slotOf(value, "tool_calls"));
     const repeats = trace.sends.filter((earlier) => isSameRequest(earlier, send)).length;
-    if (trace.sends.length > MOST_REQUESTS || repeats > MOST_REPEATS || (goesOn && ++this.plainReplies >= MOST_PLAIN_REPLIES)) throw HALT;
+    if (
+      trace.sends.length > MOST_REQUESTS ||
+      repeats > MOST_REPEATS ||
+      (goesOn && ++this.plainReplies >= MOST_PLAIN_REPLIES)
+    )
+      throw HALT;
     if (goesOn) this.unanswered = undefined;
     if (messages) markSent(messages);
     this.waiting = send;
@@ -178,9 +186,7 @@ export class Exchange {
   private callsFor(send: Send | undefined): number {
     const { rounds } = this.run.trace;
     if (!send) return 2;
-    const isRepeat = rounds.some(
-      (earlier) => earlier.send && isSameRequest(earlier.send, send),
-    );
+    const isRepeat = rounds.some((earlier) => earlier.send && isSameRequest(earlier.send, send));
     if (isRepeat || rounds.length >= MOST_ROUNDS) return 0;
     const { request } = send;
     const choice = slotOf(request, "tool_choice");

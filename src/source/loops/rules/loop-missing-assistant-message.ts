@@ -133,7 +133,8 @@ function replyAt(vantage: Vantage, sample: Span, round: Round, writer: CodeWrite
     });
   };
   // An instance of the code's own class cannot be sent as it is.
-  const isReply = (value: Value) => value.kind === "dict" && !value.class && roleOf(value) === "assistant" && areCalls(slotOf(value, "tool_calls"));
+  const isReply = (value: Value) =>
+    value.kind === "dict" && !value.class && roleOf(value) === "assistant" && areCalls(slotOf(value, "tool_calls"));
   const whole =
     writer.nameOf(vantage, (value) => isReply(value) && value !== round.message) ?? writer.nameOf(vantage, isReply);
   const calls = whole === undefined ? writer.nameOf(vantage, areCalls) : undefined;
