@@ -77,7 +77,7 @@ export function annotation(
   const escape = (text: string, special: RegExp) => inert(text.replace(special, encodeURIComponent));
   // A step may run in a subfolder, and GitHub looks for the file from the root of the checkout.
   const inCheckout = path.relative(process.env.GITHUB_WORKSPACE ?? ".", file).replaceAll(path.sep, "/");
-  const properties = Object.entries({ file: inCheckout, ...details }).map(
+  const properties = Object.entries<string | number>({ file: inCheckout, ...details }).map(
     ([name, value]) => `${name}=${escape(String(value), /[%\r\n:,]/g)}`,
   );
   return `::${level} ${properties.join(",")}::${escape(message, /[%\r\n]/g)}\n`;

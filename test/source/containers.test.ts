@@ -153,6 +153,7 @@ describe("what counts as a request", () => {
       assert.equal(await count(kimi(messages)), 1, json(messages));
     assert.equal(await count({ url: "https://api.moonshot.ai/v1/chat/completions", messages: [] }), 1);
     assert.equal(await count({ messages: [] }, { kimiFile: true }), 1);
+    assert.equal(await count({ request: kimi([user()]) }, { kimiFile: true }), 1);
   });
 
   it("excludes counts, tables of texts and an app's empty conversation", async () => {

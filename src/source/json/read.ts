@@ -24,7 +24,7 @@ export function readJson(text: string, around: Surroundings, { exact, isLine }: 
   const strings: JsonString[] = [];
   const discoveries = discover(data, undefined, {
     around,
-    rootIsRequest: around.kimiFile,
+    rootIsRequest: around.kimiFile && isObject(data) && (data.model !== undefined || data.messages !== undefined),
     mcp: true,
     onString(content, trail, outer) {
       if (!OPENS_JSON.test(content) || !mayHoldRequest(content)) return;
