@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { t } from "@vscode/l10n";
 import { ConfigError, Configs } from "../workspace/config";
 import { causeOf } from "../workspace/files";
@@ -18,6 +19,9 @@ export async function check(args: string[], grammars: Grammars): Promise<number>
   if (values["unsafe-fixes"] && !values.fix) throw new UsageError(t("--unsafe-fixes only works together with --fix."));
   if (values.fix && positionals.includes(STDIN))
     throw new UsageError(t("--fix needs a file to write to, and cannot fix standard input."));
+  // V8 begins to optimise a grammar after a few lines, and Node waits for that before it exits, which doubles a short
+  // run. With this budget, only a long run does it.
+  setFlagsFromString("--wasm-tiering-budget=1000000000");
   const report = new Report(format);
   const inputs = inputsOf(positionals.length > 0 ? positionals : ["."], report);
   const run: CheckRun = {
