@@ -56,6 +56,7 @@ describe("reading Python", () => {
     "a decorated helper": `@tracked\ndef turn():\n    return ${USER}\nm = [turn(), ${RESULT}]`,
     "calls that are set by update": `turn = {"role": "assistant", "content": "x"}\nturn.update(extra)\nm = [turn, ${RESULT}]`,
     "a list that a comprehension cleans": `tools = [{"type": "function", "function": {"name": "a.b"}}]\nuse([clean(t) for t in tools])`,
+    "a list that a loop cleans": `tools = [{"type": "function", "function": {"name": "a.b"}}]\nfor t in tools:\n    cleaned.append(clean(t))`,
     "a docstring": `"""[${USER}, ${RESULT}]"""`,
     "a request that is expected to raise": `with pytest.raises(BadRequestError):\n    ${send(`[${RESULT}]`)}`,
     "a test that expects a 400": `def test_it():\n    r = http.post("/chat/completions", json={"model": "kimi-k3", "messages": [${RESULT}]})\n    assert r.status_code == 400`,

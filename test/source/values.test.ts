@@ -50,6 +50,7 @@ describe("values in code", () => {
     "kwargs.get": `def f(**kw):\n    ${py(`${K3}, temperature=«kw.get("temperature", 0.3)»`)}`,
     "argparse's": `p.add_argument("-m", "--model-name", default="kimi-k3")\nargs = p.parse_args()\n${py("model=args.model_name, temperature=«0.3»")}`,
     "click's": `@click.option("-m", "--model", default="kimi-k3")\ndef main(model):\n    ${py("model=model, temperature=«0.3»")}`,
+    "a field that options are copied over": `class A:\n    def __init__(self, **kw):\n        self.t = 0.3\n        self.__dict__.update(kw)\n    def f(self):\n        ${py(`${K3}, temperature=«self.t»`)}`,
     "an enum's member": `class M(Enum):\n    A = "kimi-k3"\n${py("model=M.A.value, temperature=«0.3»")}`,
     "a pydantic field": `class S(BaseModel):\n    model: str = Field(default="kimi-k3")\n    def f(self):\n        ${py("model=self.model, temperature=«0.3»")}`,
     "the dataclass that a parameter is annotated with": `@dataclass\nclass S:\n    t: float = 0.3\ndef f(s: S):\n    ${py(`${K3}, temperature=«s.t»`)}`,
@@ -78,6 +79,7 @@ describe("values in code", () => {
     "that unseen code may change": `kw = dict(${K3}, messages=m, temperature=0.3)\nadapt(kw)\nclient.chat.completions.create(**kw)`,
     "that is overwritten before the send": `p = {"model": "kimi-k3", "messages": m, "temperature": 0.3}\nif x:\n    p["stream"] = True\np["temperature"] = 1\nhttpx.post(url, json=p)`,
     "in a field that a method sets": `class A:\n    def __init__(self):\n        self.t = 0.3\n    def use(self, t):\n        self.t = t\n    def f(self):\n        ${py(`${K3}, temperature=self.t`)}`,
+    "that a dataclass puts right": `@dataclass\nclass S:\n    t: float = 0.3\n    def __post_init__(self):\n        self.t = fixed(self.t)\n${py(`${K3}, temperature=S().t`)}`,
     "that is only logged": `logger.debug({"model": "kimi-k3", "messages": m, "temperature": 0.3})`,
     "on another host": `client = OpenAI(base_url=os.getenv("URL", "http://localhost:8000/v1"))\n${py(`${K3}, temperature=0.3`)}`,
     "that a wrapper sends to another host": `post_json("https://api.groq.com/openai/v1/chat/completions", dict(${K3}, messages=m, temperature=0.3))`,
@@ -86,6 +88,7 @@ describe("values in code", () => {
   table("is silent on a temperature", [], typescript, {
     "that is spread in for other models": `const model = process.env.M ?? "kimi-k3"; ${js("model, ...(/^kimi/.test(model) ? {} : { temperature: 0.3 })")}`,
     "that a model's own settings follow": `const model = "kimi-k3"; ${js("model, temperature: 0.3, ...settingsFor(model)")}`,
+    "that goes to the app's own server": `fetch("/api/chat", { body: JSON.stringify({ model: "kimi-k3", messages, temperature: 0.3 }) });`,
     "in another case of a switch": `function f(model = "kimi-k3") { switch (model) { case "gpt-4o": ${js("model, temperature: 0.3")} break; } }`,
   });
 
@@ -108,6 +111,17 @@ describe("values in code", () => {
     const file = (model, a, b) => `MODEL = "${model}"\n${py(`model=MODEL${a}`)}\n${py(`model=MODEL${b}`)}`;
     const result = await fixed(file("moonshot-v1-8k", ", temperature=0.3", ", top_p=0.1"), python);
     assert.equal(result, file(/"(kimi[^"]+)"/.exec(result)[1], "", ""));
+  });
+
+  it("does not rename a key that other code reads, nor remove it unasked", async () => {
+    const code = (key, value) =>
+      `p = {"model": "kimi-k3", "messages": m, "${key}": ${value}}\nprint(p["${key}"])\nhttpx.post(url, json=p)`;
+    assert.deepEqual(await offered(code("max_tokens", 32000), python), []);
+    const { problems } = await read(code("temperature", 0.3), python);
+    assert.deepEqual(
+      problems[0].fixes().map(({ preferred }) => preferred),
+      [false],
+    );
   });
 
   it("does not rewrite a helper for the sake of one caller", async () => {

@@ -93,6 +93,7 @@ export function methodOf(instance: Instance, matches: (member: ClassMember) => b
 }
 
 export function readField(flow: Flow, instance: Instance, name: string, span: Span): Value {
+  if (name === "__dict__") makeDefaults(flow, instance);
   if (!instance.fields.has(name)) {
     const getter = methodOf(instance, (member) => member.name === name && member.role === "getter");
     if (getter) return invoke(flow, getter, { args: [] }, span, true) ?? opaque(span);
@@ -112,6 +113,14 @@ export function writeField(flow: Flow, instance: Instance, name: string, { value
   for (const each of candidatesOf(value))
     if (each.kind === "list" || (each.kind === "object" && each.state.slots.size === 0)) flow.heap.share(each);
   flow.heap.change(field, "rewrite").value = value;
+}
+
+/** Options that are copied over an instance may replace any of its fields. */
+export function makeDefaults(flow: Flow, instance: Instance): void {
+  for (const field of instance.fields.values()) {
+    const state = flow.heap.change(field, "rewrite");
+    state.value = byDefault(field.span, state.value);
+  }
 }
 
 function fieldOf({ heap }: Flow, instance: Instance, name: string, span: Span): Variable {
@@ -206,6 +215,8 @@ export function settle(flow: Flow, instance: Instance): void {
     const escaped = isAssignedElsewhere || field.state.writer === undefined;
     flow.heap.settle(field, isEmpty ? byDefault(value.span, value) : value, escaped);
   }
+  // Hooks such as `__post_init__` and validators run before anyone else sees it.
+  flow.heap.epoch++;
 }
 
 /** Most methods are never lowered, so what they assign is looked for in the text. */

@@ -11,6 +11,8 @@ import type { Statement, StatementOf } from "./syntax";
 import { expectsFailure } from "./tests";
 import { candidatesOf, constant, opaque } from "./values";
 
+const COLLECTS = /\.(append|push)\(|\byield\b/;
+
 export function executeAll(flow: Flow, body: Statement[]): Ending {
   for (const statement of body) hoist(flow, statement);
   for (const statement of body) if (isFunctionDeclaration(statement)) execute(flow, statement);
@@ -153,6 +155,11 @@ function executeLoop(flow: Flow, loop: StatementOf<"loop">): undefined {
   const { each, test, update, body, otherwise } = loop;
   const outer = flow.scope;
   const iterated = each && evaluate(flow, each.of);
+  if (iterated?.kind === "list" && COLLECTS.test(flow.text.slice(body.start, body.end))) {
+    flow.observer.observeOnce(iterated);
+    // Like `map`, it may put its items right on their way into another list.
+    iterated.history.derived = "mapped";
+  }
   if (each?.declares) flow.scope = new Scope(outer);
   flow.heap.epoch++;
   flow.heap.inLoop(loop, () => {

@@ -2,7 +2,7 @@
 import { stringifyExact } from "../../api/json";
 import { isFullyKnown } from "../../lint/data";
 import { contains } from "../origin";
-import { newInstance, settle, writeField } from "./classes";
+import { makeDefaults, newInstance, settle, writeField } from "./classes";
 import { type Outcome, compute } from "./conditions";
 import { parseEmbedded } from "./embedded-json";
 import type { Call, Flow } from "./flow";
@@ -184,14 +184,6 @@ function declaredDefault(flow: Flow, call: Call, first: Value | undefined): Valu
   const made = factory?.kind === "function" ? invoke(flow, factory, { args: [] }, syntax, true) : undefined;
   const value = made ?? keywords?.state.slots.get("default")?.value ?? first;
   return value ? byDefault(syntax, value) : opaque(syntax);
-}
-
-/** Options that are copied over an instance may replace any of its fields. */
-function makeDefaults(flow: Flow, instance: Value & { kind: "instance" }): void {
-  for (const field of instance.fields.values()) {
-    const state = flow.heap.change(field, "rewrite");
-    state.value = byDefault(field.span, state.value);
-  }
 }
 
 /** The defaults of argparse and commander. All the parsers of a file are taken for one. */

@@ -25,7 +25,7 @@ interface Candidate {
   found: Discovery;
   /** The evidence that it has of its own, strongest first. */
   standing: (typeof STANDINGS)[number];
-  /** The code goes on to change it or to send it, and its settings are judged there. */
+  /** Other code goes on to change it or to send it, and its settings are judged there. */
   isDraft: boolean;
   messages?: ListCell;
   lists: ListCell[];
@@ -188,10 +188,8 @@ function candidatesIn({ observer }: Evaluation): Candidate[] {
         lists.some(({ history }) => history.rearranged && (history.changedAt ?? 0) > sighting.time);
       const cell =
         isObject(found.value) && found.body === found.value ? observer.cellOfObject.get(found.value) : undefined;
-      const isDraft =
-        standing !== "sent" &&
-        cell !== undefined &&
-        (cell.followed !== undefined || (cell.changedAt ?? 0) > sighting.time);
+      const goesOn = cell !== undefined && (cell.followed !== undefined || (cell.changedAt ?? 0) > sighting.time);
+      const isDraft = standing === "sent" ? sighting.sent?.isRelayed === true : goesOn;
       return isSuperseded ? [] : [{ sighting, found, standing, isDraft, messages, lists }];
     }),
   );

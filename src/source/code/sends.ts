@@ -19,6 +19,8 @@ export interface Send {
   isTraced?: boolean;
   /** It is certainly a Chat Completions endpoint. */
   isChat: boolean;
+  /** It goes to the app's own server, which decides what is passed on. */
+  isRelayed?: boolean;
   foreignClient?: string;
   sighting: Sighting;
 }
@@ -108,8 +110,9 @@ export function sendByHttp(flow: Flow, call: Call): Value | undefined {
   const foreignClient = isChat
     ? undefined
     : texts.map((text) => OTHER_ENDPOINT.exec(text)?.[0] ?? /\/(v1\/)?messages$/.exec(text)?.[0]).find(Boolean);
+  const isRelayed = !isChat && url === undefined && texts.some((text) => text.startsWith("/"));
   const sighting = serialized ?? flow.observer.observeNow(body, "raw");
-  return send(flow, { call: call.syntax, via: "http", url, isChat, foreignClient, sighting }, body);
+  return send(flow, { call: call.syntax, via: "http", url, isChat, isRelayed, foreignClient, sighting }, body);
 }
 
 function send({ traffic, heap }: Flow, sent: Send, body: Value): Value {

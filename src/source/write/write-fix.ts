@@ -160,7 +160,9 @@ class FixWriter {
   private remove(path: Path): void {
     for (let origin: Origin | undefined = this.origin(path); origin; origin = origin.overrides) {
       this.entries.remove(this.unshared(origin.entry));
-      this.removesEffects ||= origin.entry?.code?.hasEffects() ?? false;
+      // Code that reads a key would miss it.
+      this.removesEffects ||=
+        origin.entry?.code?.hasEffects() === true || (origin.key !== undefined && origin.entry?.isRead === true);
     }
   }
 
@@ -230,7 +232,7 @@ class FixWriter {
   /** The key keeps its quotes, or its lack of them. */
   private rename(path: Path, name: string): void {
     const { key: span, shorthand, entry } = this.origin(path);
-    const key = need(span);
+    const key = need(!entry?.isRead && span);
     const written = this.layout.slice(key);
     const isBare = /^[\w$]+$/.test(written);
     const style = {
