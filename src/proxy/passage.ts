@@ -1,5 +1,5 @@
 /** One request and its response, on their way through. Nothing here parses them, or waits for the recorder unasked. */
-import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from "node:http";
+import { type Agent, type ClientRequest, type IncomingMessage, STATUS_CODES, type ServerResponse } from "node:http";
 import { t } from "@vscode/l10n";
 import { hostOf, isMoonshotUrl } from "../api/endpoints";
 import { messageOf } from "../api/text";
@@ -173,7 +173,7 @@ export class Passage {
     const error = { message: `Kimi Lens: ${message}`, type: isFinal ? "invalid_request_error" : "server_error", code };
     this.request.unpipe().resume();
     this.response
-      .writeHead(status, undefined, {
+      .writeHead(status, STATUS_CODES[status], {
         "content-type": "application/json",
         ...(isFinal && { "x-should-retry": "false" }),
         ...cors,

@@ -113,4 +113,11 @@ describe("Watch my agent", () => {
     await page.keyboard.type(`node -p "[process.env.TIDE_URL, typeof process.env.OPENAI_BASE_URL].join()"\n`);
     await shows(terminal, new RegExp(`${url},undefined`));
   });
+
+  it("comes back as its recording after the window is reloaded", async () => {
+    await send([user("And in Cork?")]);
+    await shows(panel.getByRole("listbox"), /And in Cork/);
+    await bench.command("Developer: Reload Window");
+    await shows(panel.locator("#app"), /Recorded[^]*And in Cork/);
+  });
 });

@@ -158,6 +158,32 @@ describe("the proxy's relay", () => {
       assert.match((await settled(watch)).failure.cause, /cut off/);
     });
 
+    it("in the rarer forms of HTTP", async () => {
+      const { upstream, url } = await relayTo((response, { url }) => {
+        if (url.endsWith("/broken")) return response.socket.end("HTTP/1.1 200 \x7f\r\ncontent-length: 0\r\n\r\n");
+        if (url.endsWith("/trailer"))
+          return response.write("Hi", () => (response.addTrailers({ "x-sum": "1" }), response.end()));
+        response
+          .writeHead(url.endsWith("/empty") ? 204 : 200, url.endsWith("/empty") ? {} : { "content-length": 2 })
+          .end("Hi");
+      });
+      assert.equal((await ask(`${url}/broken`)).status, 502);
+      assert.equal((await ask(`${url}/empty`)).status, 204);
+      assert.equal((await ask(`${url}/files`, { method: "HEAD" })).headers["content-length"], "2");
+      const trailed = await open(`${url}/trailer`);
+      await once(trailed.resume(), "end");
+      assert.deepEqual({ ...trailed.trailers }, { "x-sum": "1" });
+      for (const headers of [
+        { expect: "100-continue" },
+        { "transfer-encoding": "chunked" },
+        { connection: "upgrade, content-length", upgrade: "h2c" },
+      ]) {
+        const method = headers["transfer-encoding"] ? "DELETE" : "POST";
+        assert.equal(String((await ask(`${url}/files`, { method, headers, body: "All of it" })).bytes), "Hi");
+        assert.equal(String(upstream.requests.at(-1).bytes), "All of it");
+      }
+    });
+
     it("or says in a 502 that the upstream cannot be reached", async () => {
       const { watch } = await watchOf((response) => response.destroy());
       const answer = await ask(watch.url + CHAT, { body: HELLO });
