@@ -2,7 +2,7 @@
 import { runInNewContext } from "node:vm";
 import { type Schema, type ValidationResult, Validator } from "@cfworker/json-schema";
 import { t } from "@vscode/l10n";
-import { parseExact, stringifyExact, tryParse } from "../api/json";
+import { isRecord, parseExact, stringifyExact, tryParse } from "../api/json";
 import { excerpt, messageOf } from "../api/text";
 import type { ChatRequest } from "../api/wire";
 import { valueAt } from "../lint/data";
@@ -69,10 +69,18 @@ function isDeeperThan(value: unknown, levels: number): boolean {
 }
 
 function forValidator(key: string, value: unknown): unknown {
+  if (isRecord(value)) return withNumericBounds(value);
   if (typeof value !== "string") return value;
   // `format` only annotates, and the validator's pattern for a URL can run for minutes.
   if (key === "format") return undefined;
   // It compiles patterns as Unicode, where a needless escape such as \- is an error.
   const spelledOut = (escape: string, sign?: string) => (sign ? `\\x${sign.charCodeAt(0).toString(16)}` : escape);
   return key === "pattern" ? value.replace(/\\(?:([ -/:-@[-`{-~])|.)/g, spelledOut) : value;
+}
+
+/** In draft 4, and so in tools made from OpenAPI 3.0, `exclusiveMinimum` is a flag on `minimum`. */
+function withNumericBounds(schema: Record<string, unknown>): Record<string, unknown> {
+  for (const [flag, bound] of Object.entries({ exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" }))
+    if (typeof schema[flag] === "boolean") schema[flag] = schema[flag] ? schema[bound] : undefined;
+  return schema;
 }

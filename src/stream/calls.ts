@@ -1,4 +1,4 @@
-import { isRecord, stringifyExact } from "../api/json";
+import { isRecord, stringifyExact, tryParse } from "../api/json";
 
 /** One piece of a tool call, and the call that it was merged into. */
 export interface CallFragment {
@@ -22,6 +22,8 @@ export interface MergedCall {
   type: string;
   name: string;
   arguments: string;
+  /** The last character of the arguments, blanks aside. It spares parsing them after every fragment. */
+  ending: string;
   firstFrame: number;
   lastFrame: number;
 }
@@ -54,6 +56,7 @@ export class CallMerger {
     call.lastFrame = frame;
     call.type = text(fragment.type) || call.type;
     call.arguments += args;
+    call.ending = args.trimEnd().at(-1) ?? call.ending;
     return merged;
   }
 
@@ -70,9 +73,10 @@ export class CallMerger {
       return opensAnother ? undefined : call;
     }
     const sameId = this.byId.get(id);
-    if (sameId && (name === "" || sameId.name === "" || sameId.name === name)) return sameId;
+    // Ids may repeat too. So a name opens another call, unless it is that of one whose arguments are still coming.
+    if (sameId && (name === "" || sameId.name === "" || (sameId.name === name && !isWhole(sameId)))) return sameId;
     const last = this.calls.at(-1);
-    if (isOnlyMoreId && last?.arguments === "") return last;
+    if (isOnlyMoreId && last && !isWhole(last)) return last;
     const opensAnother = (name !== "" && last?.name !== "") || (id !== "" && last?.id !== "");
     return opensAnother ? undefined : last;
   }
@@ -85,6 +89,7 @@ export class CallMerger {
       type: "function",
       name: "",
       arguments: "",
+      ending: "",
       firstFrame: frame,
       lastFrame: frame,
     };
@@ -92,6 +97,10 @@ export class CallMerger {
     if (index !== undefined) this.byIndex.set(index, call);
     return call;
   }
+}
+
+function isWhole(call: MergedCall): boolean {
+  return call.ending === "}" && tryParse(call.arguments) !== undefined;
 }
 
 function text(value: unknown): string {

@@ -24,8 +24,8 @@ const OPENS_FRAME = /^data: ?(\{\s*"|\[DONE\])/;
 
 /** Throws if the text is no capture. */
 export function inspectCapture(text: string): Inspection {
-  const hasFrames = /^\uFEFF?data:/m.test(text);
-  if (!hasFrames && !/^\s*\{.*"(choices|error)"/m.test(text))
+  const hasFrames = /^\uFEFF?data:(?! ?\[DONE\])/m.test(text);
+  if (!hasFrames && !/^\s*(\{.*"(choices|error)"|data:)/m.test(text))
     throw new Error(t("It holds neither data: frames nor one JSON chunk per line."));
   const accumulator = new StreamAccumulator();
   const deltas: Delta[] = [];

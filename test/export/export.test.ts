@@ -127,6 +127,8 @@ describe("Redactor", () => {
       ["Bearer abcdefghijklmnop1234", "Bearer [key-1]"],
       ["postgres://app:hunter2@db/x?api_key=abc&b=1", "postgres://app:[key-1]@db/x?api_key=[key-2]&b=1"],
       ["Msh-Uid: cq1a2b3c4d5e", "Msh-Uid: [account-1]"],
+      ["server --api-key=abc123 --port=1", "server --api-key=[key-1] --port=1"],
+      ["联系zhang@例子.com然后等待", "联系[email-1]然后等待"],
       ["to ann@exam…", "to [email-1]"],
       [
         "/home/ann/app, file:///Users/ann/a and C:\\Users\\bob\\app",

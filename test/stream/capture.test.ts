@@ -114,3 +114,24 @@ describe("arguments that a host sends as an object", () => {
       assert.equal(readCapture(text).message.tool_calls[0].function.arguments, '{"n":9007199254740993}');
   });
 });
+
+describe("a capture from a careless host", () => {
+  const chunk = (call) => JSON.stringify({ choices: [{ delta: { tool_calls: [call] } }] });
+  const read = (...calls) =>
+    readCapture([...calls.map(chunk), '{"choices":[{"finish_reason":"tool_calls"}]}', "data: [DONE]"].join("\n"));
+  const merged = (...calls) => read(...calls).message.tool_calls.map(({ id, function: fn }) => [id, fn.arguments]);
+  const opens = (id, args) => ({ id, function: { name: "f", arguments: args } });
+
+  it("is read as one chunk per line, although its end is a frame", () => assert.ok(read(opens("a", "{}")).complete));
+
+  it("has two calls told apart that share an id and have no index", () => {
+    assert.deepEqual(merged(opens("a", '{"n":{}'), opens("a", "}"), opens("a", "{}")), [
+      ["a", '{"n":{}}'],
+      ["f_1", "{}"],
+    ]);
+  });
+
+  it("has an id extended in the middle of the arguments, without an index", () => {
+    assert.deepEqual(merged(opens("ca", "{"), { id: "ll" }, { function: { arguments: "}" } }), [["call", "{}"]]);
+  });
+});

@@ -12,10 +12,11 @@ const BUILT_IN: [Kind, RegExp][] = [
   ["key", new RegExp(String.raw`${START}(?:sk-|gh[pousr]_|github_pat_|xox[abp]-)[\w-]{12,}`, "g")],
   ["key", /(?<=\b(?:Bearer|Basic) )[\w.~+/-]{16,}=*/g],
   ["key", /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@]+(?=@)|(?<=[?&](?:api[_-]?key|key|(?:access_)?token)=)[^\s&"'\\]+/gi],
+  ["key", /(?<=--(?:api-?key|(?:access-)?token|password|secret)=)[^\s"'\\]+/gi],
   ["account", new RegExp(String.raw`${START}(?:org|ak|proj)-(?=[a-z]*\d)[a-z\d]{12,}`, "gi")],
   ["account", /(?<=Your account )(?=[a-z-]*\d)[\w-]{6,}|(?<=Msh-(?:Uid|Gid|Org-Id|Project-Id): ?)[\w-]+/gi],
   // A message may quote an address and cut it short.
-  ["email", /(?<![\w.+-])[\w.+-]+@(?:(?:[a-z\d-]+\.)+[a-z]{2,}|[a-z\d.-]*…)/gi],
+  ["email", /(?<![\w.+-])[\w.+-]+@(?:(?:[\p{L}\d-]+\.)+[a-z]{2,}|[a-z\d.-]*…)/giu],
   ["user", /(?<=(?:^|[\s"'=:]|\/\/|%3A)[/\\]+(?:home|Users)[/\\]{1,2})[^\s/\\"']+/g],
 ];
 
