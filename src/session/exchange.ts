@@ -1,7 +1,7 @@
 /** One request and its reply, with the retries that it takes. */
 import type { IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setTimeout } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import { type Failure, explainConnectionError, explainErrorResponse, explainStreamError } from "../api/errors";
 import { stringifyExact } from "../api/json";
@@ -21,6 +21,8 @@ export interface ExchangeContext {
   emit: (event: EventBody) => void;
   /** A wait for a retry ends at this time, when `maxSeconds` is used up. */
   deadline: number;
+  /** Waits before a retry, by default on the real clock. */
+  sleep?: (milliseconds: number, signal: AbortSignal) => Promise<void>;
   /** Asked before each retry. */
   overBudget: () => Ending | undefined;
 }
@@ -36,7 +38,7 @@ const DROPPED_CONNECTION = ["ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
 
 /** Emits the reply, or returns why there is none. Throws if the signal aborts it. */
 export async function exchange(request: ChatRequest, context: ExchangeContext): Promise<Ending | undefined> {
-  const { signal, emit, connection, deadline, overBudget } = context;
+  const { signal, emit, connection, deadline, overBudget, sleep = realSleep } = context;
   const body = stringifyExact(request);
   const earlier: Failure[] = [];
   for (;;) {
@@ -53,10 +55,14 @@ export async function exchange(request: ChatRequest, context: ExchangeContext): 
     earlier.push(failure);
     emit({ type: "attempt-failed", failure, usage: failed.usage, retryInMs });
     if (retryInMs === undefined) return { kind: "failed", failure, reason: describeFailure(failure) };
-    await sleep(Math.max(0, Math.min(retryInMs, deadline - Date.now() + TIMER_SLACK_MS)), undefined, { signal });
+    await sleep(Math.max(0, Math.min(retryInMs, deadline - Date.now() + TIMER_SLACK_MS)), signal);
     const stop = overBudget();
     if (stop) return stop;
   }
+}
+
+function realSleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return setTimeout(milliseconds, undefined, { signal });
 }
 
 function describeFailure({ cause, status, detail, nextStep }: Failure): string {

@@ -9,7 +9,7 @@ import type { Edit, Ending, EventBody, Origin, Question, SessionEvent } from "..
 import { reduce } from "../timeline/reducer";
 import { type CallState, EMPTY_TIMELINE, type Round, type Timeline, lastRound } from "../timeline/state";
 import { holdByLinter, restoreGuard, stopByGuard } from "./before-send";
-import { exchange } from "./exchange";
+import { type ExchangeContext, exchange } from "./exchange";
 import { exchangesOf, nextRequest } from "./history";
 import { type Lens, readLens } from "./lens";
 import { checkOutput } from "./schema-checks";
@@ -19,7 +19,7 @@ import { Toolbox, type ToolboxOptions } from "./tools/toolbox";
 
 export type { Decision };
 
-export interface SessionOptions extends ToolboxOptions {
+export interface SessionOptions extends ToolboxOptions, Pick<ExchangeContext, "sleep"> {
   /**
    * Called before the session acts on the event, so a journal has a write before it starts. If it throws, the session
    * does not act. The key is masked in the event, but not in the timeline, which holds what goes back to the server.
@@ -237,6 +237,7 @@ export class Session {
     const hold = overBudget() ?? (sendAnyway ? undefined : holdByLinter(timeline, request));
     if (hold) return hold;
     const deadline = timeline.lastEventAt + timeline.guard.maxSeconds * 1000 - timeline.budgeted.milliseconds;
-    return exchange(request, { connection: this.options.connection, signal, emit, deadline, overBudget });
+    const { connection, sleep } = this.options;
+    return exchange(request, { connection, sleep, signal, emit, deadline, overBudget });
   }
 }

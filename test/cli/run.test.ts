@@ -111,16 +111,17 @@ describe("kimi-lens run", () => {
 
     it("goes on from format version 1, with a torn last line too", async () => {
       // Without its last line, the journal does not know that the user has seen the stop, and stops there again.
-      for (const [text, rounds] of [
-        [fixture, 6],
-        [fixture.trimEnd(), 6],
-        [fixture.slice(0, -20), 3],
-      ]) {
-        scratch.write("j.jsonl", text);
-        const { json } = await simulate("--resume", "j.jsonl");
+      const goesOn = async (file, text, rounds) => {
+        scratch.write(file, text);
+        const { json } = await simulate("--resume", file);
         assert.deepEqual([json.outcome, json.rounds, json.messages.length], ["stopped", rounds, 2 * rounds + 1]);
-        assert.equal((await simulate("--resume", "j.jsonl")).json.rounds, rounds + 3);
-      }
+        assert.equal((await simulate("--resume", file)).json.rounds, rounds + 3);
+      };
+      await Promise.all([
+        goesOn("whole.jsonl", fixture, 6),
+        goesOn("unended.jsonl", fixture.trimEnd(), 6),
+        goesOn("torn.jsonl", fixture.slice(0, -20), 3),
+      ]);
     });
 
     it("goes on in another file only once, and never from the simulator to a server", async () => {
@@ -133,17 +134,20 @@ describe("kimi-lens run", () => {
     });
 
     it("neither overwrites one nor changes one that it cannot read", async () => {
-      for (const text of [
+      const unreadable = [
         fixture.replace('"version":1', '"version":2'),
         fixture.replace('{"type":"request"', "{oops"),
         fixture.replace('"type":"request"', '"type":"note"'),
         "Some notes",
-      ]) {
-        scratch.write("j.jsonl", text);
-        assert.equal((await simulate("--resume", "j.jsonl")).code, 2);
-        assert.equal((await simulate(path.join(ROOT, "examples/weather.kimi.json"), "--journal", "j.jsonl")).code, 2);
-        assert.equal(scratch.read("j.jsonl"), text);
-      }
+      ];
+      const isLeftAlone = async (text, index) => {
+        const file = `${index}.jsonl`;
+        scratch.write(file, text);
+        assert.equal((await simulate("--resume", file)).code, 2);
+        assert.equal((await simulate(path.join(ROOT, "examples/weather.kimi.json"), "--journal", file)).code, 2);
+        assert.equal(scratch.read(file), text);
+      };
+      await Promise.all(unreadable.map(isLeftAlone));
     });
   });
 

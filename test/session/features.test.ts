@@ -240,6 +240,7 @@ describe("a session that retries", () => {
   const h = useSession();
 
   it("stops at maxSeconds in the middle of a long wait", async () => {
+    h.options = { sleep: undefined };
     const limited = refuses(429, "rate_limit_reached_error", "Slow down", { "retry-after": "100" });
     const ending = await h.start(searching({ guard: { maxSeconds: 1 } }), limited, answers("Done"));
     assert.equal(ending.budget, "maxSeconds");

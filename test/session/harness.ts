@@ -23,6 +23,7 @@ export function useSession() {
         connection: { baseUrl: harness.api.baseUrl, simulated: false, apiKey: KEY, ...connection },
         onEvent: (event) => harness.events.push(event),
         approves: () => true,
+        sleep: async () => {},
         ...options,
       });
       return harness.session.start(request, { title: "test", folder: harness.scratch.folder });

@@ -19,12 +19,15 @@ describe("a session", () => {
   before(async () => (api = await startMockApi()));
   after(() => api.close());
 
+  let waits;
   function start(body, ...replies) {
     api.script(...replies);
     events = [];
+    waits = [];
     session = new Session({
       connection: { baseUrl: api.baseUrl, simulated: false, apiKey: KEY },
       onEvent: (event) => events.push(event),
+      sleep: async (milliseconds) => void waits.push(milliseconds),
     });
     return session.start(body, { title: "test" });
   }
@@ -290,6 +293,7 @@ describe("a session", () => {
         answers("Done"),
       );
       assert.equal(new Set(api.requests.map(({ text }) => text)).size, 1);
+      assert.deepEqual([waits[0] >= 500, waits[1]], [true, 1000]);
       assert.deepEqual(
         [
           session.timeline.entries.length,

@@ -76,7 +76,7 @@ describe("the simulator", () => {
   };
   for (const [scenario, check] of Object.entries(scenarios)) {
     it(`plays ${scenario}`, async () => {
-      const session = new Session({ connection: simulator.connection(scenario), onEvent() {} });
+      const session = new Session({ connection: simulator.connection(scenario), onEvent() {}, async sleep() {} });
       const tools = [tool("search", { type: "object", properties: { q: { type: "string" } } })];
       const lens = { tools: { search: { results: scenario === "cycle" ? ["none"] : ["queued", "done"] } } };
       const { kind } = await session.start(kimi([user()], { tools, lens }), { title: "" });
