@@ -118,6 +118,10 @@ describe("loop-missing-assistant-message", () => {
     "other code builds the message": "messages.append(to_message(reply))",
     "other code builds several": "messages.extend(to_messages(reply))",
     "other code may fill the message in": 'messages.append({"role": "assistant", **fields_of(reply)})',
+    "a function that is named like a logger is given both": "log_reply(messages, reply)",
+    "the history's method is called under another name": "add = messages.append; add(reply)",
+    "it is copied under keys that are not known":
+      'turn = {"role": "assistant"}; turn[KEY] = reply[KEY]; messages.append(turn)',
     "one path appends it": "if question: messages.append(reply)",
     "some message is given the calls": 'messages[where()]["tool_calls"] = reply.tool_calls',
   }))
@@ -147,6 +151,40 @@ describe("loop-missing-assistant-message", () => {
           this.accept(reply);
           for (const call of reply.tool_calls) ${ANSWER_JS}
         }
+      }`);
+  });
+
+  it("is silent where a subclass, a decorator, a listener or the caller of a generator gets the reply", async () => {
+    const round = `for call in reply.tool_calls: ${ANSWER_PY}`;
+    await silent(py`
+      class Agent:
+          def keep(self, message):
+              """For subclasses."""
+          def step(self):
+              messages = self.turns
+              reply = SEND.choices[0].message
+              self.keep(reply)
+              ${round}`);
+    await silent(py`
+      @remembered
+      def complete(messages):
+          return SEND.choices[0].message
+      def step(messages):
+          reply = complete(messages)
+          ${round}`);
+    await silent(py`
+      def step(messages):
+          reply = SEND.choices[0].message
+          yield reply
+          ${round}`);
+    await silent(js`
+      export async function ask(bus) {
+        const messages = [{ role: "user", content: "Tides?" }];
+        bus.on("reply", (message) => messages.push(message));
+        const reply = (await SEND).choices[0].message;
+        bus.emit("reply", reply);
+        for (const call of reply.tool_calls) ${ANSWER_JS}
+        return SEND;
       }`);
   });
 

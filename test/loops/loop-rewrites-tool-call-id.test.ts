@@ -47,6 +47,9 @@ describe("loop-rewrites-tool-call-id", () => {
       "call.id.strip()",
       'call.id or f"call_{number}"',
       "id_of(call)",
+      '"%s" % call.id',
+      '"{}".format(call.id)',
+      '("a|" + call.id).split("|")[1]',
       "clean(call.id)",
     ])
       await silent(python(id));

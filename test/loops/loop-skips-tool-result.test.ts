@@ -129,6 +129,23 @@ describe("loop-skips-tool-result", () => {
               messages.append({"role": "tool", "tool_call_id": call.id, "content": str(error)})`);
   });
 
+  it("is silent where an assertion or an exit stops the program, or the call is tried again", async () => {
+    await silent(changed(firstOnly, "call = ", "assert len(reply.tool_calls) == 1\n        call = "));
+    await silent(pyRound`
+      messages.append(reply)
+      for call in reply.tool_calls:
+          if call.function.name == "quit":
+              sys.exit()
+          else:
+              for attempt in range(TRIES):
+                  try:
+                      ${ANSWER_PY}
+                      break
+                  except Exception:
+                      if attempt == TRIES - 1:
+                          raise`);
+  });
+
   it("is silent where one test guards both the skip and the request", async () => {
     await silent(jsRound`
       messages.push(reply);

@@ -10,7 +10,7 @@ import { callListMethod, joinText, numbered } from "./list-methods";
 import { asList, derive, entriesOf, lengthOf, noteCut, spreadInto } from "./lists";
 import { hasKey, readMember, writeMember } from "./members";
 import type { Run } from "./run";
-import { stateOfArguments } from "./script";
+import { changeOf, stateOfArguments } from "./script";
 import { handlerFor, raise } from "./statements";
 import {
   From,
@@ -271,7 +271,8 @@ export function callTextMethod(run: Run, call: Call): Value | undefined {
   if (receiver.kind !== "constant" && receiver.kind !== "unknown") return undefined;
   const from = receiver.from | carriedByAll(args);
   if (KEEPS_TEXT.test(method)) return first?.kind === "unknown" ? first : receiver;
-  if (CHANGES_TEXT.test(method)) return run.unknown(syntax, from | From.Altered);
+  if (method === "format" && first && /^\{0?\}$/.test(textOf(receiver) ?? "")) return first;
+  if (CHANGES_TEXT.test(method)) return run.unknown(syntax, from | changeOf(receiver));
   if (!TESTS_TEXT.test(method) && receiver.kind !== "constant") return undefined;
   if (textOf(first)?.includes("[DONE]")) return constant(run.exchange.hasStreamEnded, From.Model);
   // Every line of the scripted stream is data.

@@ -4,7 +4,7 @@ import { faultInArguments } from "./fragments";
 import { invoke } from "./functions";
 import { hasMore, pumping } from "./iteration";
 import { REPAIR_LIBRARY } from "./outline";
-import type { Run } from "./run";
+import { HALT, type Run } from "./run";
 import { handlerFor, raise } from "./statements";
 import {
   type Closure,
@@ -26,7 +26,9 @@ const ONLY_LOOKS =
 const ONLY_KEEPS = /(^|[._])(save|persist|write|dump|emit|trace|record|notify|enqueue|on|set|callback)([._A-Z]|$)/;
 const INVENTS = /uuid|random|nanoid|token_hex|(generate|gen|make|new|create)_?\w*id$/i;
 const TELLS_TIME = /(^|\.)(now|time|time_ns|monotonic|perf_counter|getTime|Date)$/;
-const ENFORCES = /guard|budget|limit|deadline|abort|cancel|exit$/i;
+const ENFORCES = /guard|budget|limit|deadline|abort|cancel/i;
+const APPENDS = /\.(append|extend|push)\(/;
+const EXITS = /^((sys|os|process|Deno)\._?)?(exit|quit)$|^st\.(stop|rerun)$/;
 
 /** The traits of a result that come from what went in. The others describe one step alone. */
 const PASSED_ON = ~(From.Early | From.Altered | From.Invented | From.Fragment | From.Role | From.Size);
@@ -43,7 +45,14 @@ export function callOutOfSight(run: Run, call: Call, callee: Value): Value {
   const { path, receiver, syntax } = call;
   const given = call.keywords ? [...call.args, ...call.keywords.slots.values()] : call.args;
   const from = carriedByAll(given) | (call.keywords?.from ?? 0);
-  if (ONLY_LOOKS.test(path)) return run.unknown(syntax, from & PASSED_ON);
+  if (EXITS.test(path)) throw HALT;
+  // Whatever its name, a function that is given both may put the one in the other.
+  const mayAppend =
+    given.some((value) => !listIn(value) && carried(value) & From.Reply) && given.some((value) => listIn(value));
+  if (ONLY_LOOKS.test(path) && !mayAppend) {
+    run.exchange.hand(from);
+    return run.unknown(syntax, from & PASSED_ON);
+  }
   if (TELLS_TIME.test(path)) return run.unknown(syntax, From.Invented | From.Counter);
   if (INVENTS.test(path) && !(from & From.Id))
     return Object.assign(run.unknown(syntax, From.Invented), { truthy: true });
@@ -53,8 +62,8 @@ export function callOutOfSight(run: Run, call: Call, callee: Value): Value {
   if (path === "require")
     return Object.assign(run.unknown(syntax), { module: run.source(syntax.args[0] ?? syntax).slice(1, -1) });
 
-  run.exchange.hand(from);
-  if (!ONLY_KEEPS.test(path)) {
+  run.exchange.hand(receiver.kind === "dict" && receiver.class ? from | carried(receiver) : from);
+  if (mayAppend || !ONLY_KEEPS.test(path)) {
     for (const value of given) release(run, value, from, 0);
     // A method that we cannot see may add what it is given to its owner's history.
     if (call.method !== undefined && from & (From.Id | From.Reply)) release(run, receiver, from, 1);
@@ -102,7 +111,9 @@ export function passOver(run: Run, call: Call, from: number, canThrow: boolean):
 
 /** Takes the path on which a tool or the parsing of its arguments fails, if the code is written to go on from there. */
 export function mayThrow(run: Run, { syntax }: Call, errors?: RegExp): void {
-  const handler = handlerFor(run, errors);
+  // How often a loop around the call tries again is not known.
+  const isRetried = run.working !== undefined && run.exchange.pumps.length > run.working.pumps;
+  const handler = isRetried ? undefined : handlerFor(run, errors);
   if (handler && run.path.decide(`throws ${syntax.start}`, false, true)) raise(run, handler);
 }
 
@@ -134,6 +145,14 @@ function release(run: Run, value: Value, from: number, depth: number): void {
 /** A callback is taken to run once, or once for each chunk if it reads them. */
 function callBack(run: Run, callback: Closure, { syntax, path }: Call, from: number): Value | undefined {
   const { outline } = run.stage;
+  // Other code can call it again at any time.
+  for (const list of [...run.scope.names().values()].map(listIn))
+    if (
+      list?.name !== undefined &&
+      outline.mentionsOf(list.name).occurIn(callback.syntax) &&
+      APPENDS.test(run.source(callback.syntax))
+    )
+      list.shared = true;
   // A handler or a test that holds a whole loop is rehearsed on its own.
   if (
     run.trace.sends.length === 0 &&

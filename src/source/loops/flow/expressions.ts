@@ -17,6 +17,7 @@ import {
   type List,
   NOTHING,
   type Value,
+  carried,
   carriedByAll,
   constant,
   dictOf,
@@ -165,7 +166,8 @@ function dictFrom(run: Run, literal: ExpressionOf<"object">): Dict {
     const name = keyNameOf(member);
     if (name !== undefined && SCHEMA_KEYS.has(name) && member.value.kind === "object") continue;
     const value = evaluate(run, member.value);
-    if (member.key) dict.slots.set(name ?? keyFor(evaluate(run, member.key)), value);
+    if (name !== undefined) dict.slots.set(name, value);
+    else if (member.key) writeMember(run, dict, evaluate(run, member.key), value, member);
     else copySlots(run, value, dict);
   }
   const { slots } = dict;
@@ -254,7 +256,7 @@ function comprehend(run: Run, expression: ExpressionOf<"comprehension">): Value 
 /** `yield*` and `yield from` are told by what they are given. */
 function yieldValue(run: Run, expression: ExpressionOf<"await">): Value {
   const value = evaluate(run, expression.value);
-  const onYield = run.frame.onYield ?? (() => undefined);
+  const onYield = run.frame.onYield ?? ((item) => run.exchange.hand(carried(item)));
   if (value.kind === "generator") return value.drain(onYield);
   onYield(value);
   return run.unknown(expression);

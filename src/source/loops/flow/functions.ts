@@ -31,6 +31,7 @@ import {
 } from "./values";
 
 const DEEPEST_CALL = 12;
+const LONGEST_STUB = 600;
 /** Following a function this short costs less than asking whether to. */
 const SHORT_FUNCTION = 200;
 
@@ -129,6 +130,7 @@ export function classMember(run: Run, of: Class, self: Value, name: string, site
   for (const { syntax, scope } of lineOf(of)) {
     const member = syntax.members.find((each) => each.name === name && each.role !== "other");
     if (member?.value?.kind === "function") {
+      if (isLeftToSubclasses(member.value)) return undefined;
       const method: Closure = { kind: "closure", from: 0, syntax: member.value, scope, self };
       return member.role === "getter" ? invoke(run, method, [], site) : method;
     }
@@ -143,6 +145,18 @@ export function classMember(run: Run, of: Class, self: Value, name: string, site
     return value;
   }
   return undefined;
+}
+
+function isLeftToSubclasses(method: ExpressionOf<"function">): boolean {
+  if (method.end - method.start > LONGEST_STUB) return false;
+  return method
+    .lower()
+    .body.every((statement) =>
+      statement.kind === "exit"
+        ? statement.how === "throw"
+        : statement.kind === "locals" ||
+          (statement.kind === "expression" && ["literal", "other"].includes(statement.value.kind)),
+    );
 }
 
 function assignedByConstructor({ members }: ExpressionOf<"class">, name: string): Expression | undefined {
@@ -208,7 +222,15 @@ export function callDefined(run: Run, callee: Closure | Class, call: Call, site:
     return passOver(run, call, from, !/\btry\b/.test(source));
   }
   const bindAll = (scope: Scope) => bindArguments(run, callee.syntax.lower().parameters, call, scope);
-  if (!run.stage.outline.isGenerator(callee.syntax)) return follow(run, callee, bindAll, site);
+  if (!run.stage.outline.isGenerator(callee.syntax)) {
+    const result = follow(run, callee, bindAll, site);
+    if (callee.syntax.decorated) {
+      // Its decorator sees what goes in and what comes out.
+      for (const list of given.map(listIn)) if (list) list.shared = true;
+      run.exchange.hand(carriedByAll([...given, result]));
+    }
+    return result;
+  }
   return { kind: "generator", from: 0, drain: (onYield) => follow(run, callee, bindAll, site, onYield) };
 }
 

@@ -31,7 +31,8 @@ export function walk(run: Run, list: List, visit: (entry: Entry, index: number) 
   let opening = outer?.opening;
   for (const [index, entry] of list.entries.slice().entries()) {
     const callId = callIdIn(entry.value);
-    if (callId !== undefined) run.working = { callId, opening: (opening ??= run.vantage()) };
+    if (callId !== undefined)
+      run.working = { callId, opening: (opening ??= run.vantage()), pumps: run.exchange.pumps.length };
     if (!visit(entry, index)) break;
   }
   run.working = outer;

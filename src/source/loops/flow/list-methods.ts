@@ -42,6 +42,8 @@ const TELLING = new Set([
 export function callListMethod(run: Run, call: Call): Value | undefined {
   const { receiver, method = "", args, syntax } = call;
   const [first, second] = args;
+  // Python's takes one item. With two, it is `list.append(history, item)`.
+  if (method === "append" && args.length !== 1) return undefined;
   if (method === "slice") return sliceOf(run, receiver, first, second, syntax);
   const isTelling = (TELLING.has(method) && method !== "copy") || (method === "pop" && numberOf(first) !== undefined);
   const isKept = method === "copy" && receiver.kind === "unknown" && /mess|hist|conv|chat/i.test(receiver.key);

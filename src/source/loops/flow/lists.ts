@@ -3,7 +3,7 @@ import type { Span } from "../../origin";
 import { expose } from "./escapes";
 import { iterate, itemFor } from "./iteration";
 import { GIVE_UP, type Run } from "./run";
-import { isMarked } from "./script";
+import { changeOf, isMarked } from "./script";
 import type { Cut } from "./trace";
 import {
   type Entry,
@@ -116,7 +116,7 @@ export function noteCut(list: List, source: List, span: Span): void {
 export function sliceOf(run: Run, value: Value, from: Value | undefined, to: Value | undefined, site: Span): Value {
   const isText = value.kind === "constant" || (value.kind === "unknown" && !value.list && value.from & From.Model);
   const list = isText ? undefined : asList(run, value);
-  if (!list) return run.unknown(site, value.from | From.Altered);
+  if (!list) return run.unknown(site, value.from | changeOf(value));
   const [start, end] = [isNothing(from) ? 0 : numberOf(from), isNothing(to) ? Infinity : numberOf(to)];
   if (from && isNothing(to) && isConversation(list) && isByPosition(run, from)) {
     const kept = copyOf(list);

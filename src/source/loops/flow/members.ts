@@ -37,6 +37,8 @@ export function readMember(run: Run, owner: Value, key: Value, site: Span): Valu
   if (name === "size" && (list || (owner.kind === "dict" && !owner.open && !owner.slots.has(name))))
     return lengthOf(run, owner, site);
   if (list && textOf(key) === undefined) return readItem(run, list, key, site);
+  // The method is taken to be called elsewhere.
+  if (list && /^(append|extend|push)$/.test(name)) list.shared = true;
   if (name === "tool_call_id" && !run.working) run.trace.inspectsMessages = true;
   let value: Value;
   if (owner.kind === "dict") value = readSlot(run, owner, key, site);
@@ -151,6 +153,7 @@ export function writeMember(run: Run, owner: Value, key: Value, value: Value, si
         ? undefined
         : { before: owner.slots.get(name), name };
     owner.slots.set(name, noteStore(run, slot, value, site));
+    if (key.kind !== "constant") owner.open = true;
   } else if (owner.kind === "unknown") {
     (owner.members ??= new Map()).set(name, value);
     // Some message of a conversation may now hold the calls.

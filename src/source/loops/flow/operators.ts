@@ -48,6 +48,7 @@ export function operate(run: Run, operator: string, operands: Value[], site: Spa
   if (operator === "in") return contains(run, b, a, site);
   if (operator === "not in") return negationOf(run, contains(run, b, a, site), site);
   if (operator === "|" && (a.kind === "dict" || b.kind === "dict")) return copySlots(run, b, copySlots(run, a));
+  if (operator === "%" && textOf(a) === "%s") return b;
   if (operator === "%" && textOf(a) !== undefined) return run.unknown(site, carriedByAll(operands) | From.Altered);
   const order = ORDER[operator];
   if (order) return compare(run, order, a, b) ?? run.unknown(site, from);

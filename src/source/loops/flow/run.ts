@@ -48,7 +48,7 @@ export class Run {
   /** The handler that takes what is being thrown, if that is known, and the call that was being worked on. */
   throwing: { handler?: Statement; callId?: string } = {};
   /** The call that the innermost walk over calls has reached, and where that walk began. */
-  working: { callId: string; opening: Vantage } | undefined;
+  working: { callId: string; opening: Vantage; pumps: number } | undefined;
   /** The names under which lists of messages are held. A function that mentions one may change it. */
   readonly historyNames = new Set<string>();
   /** The conversations that have taken results. */

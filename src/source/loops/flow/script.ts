@@ -5,6 +5,7 @@
 import { type Dict, From, type Value, constant, dictOf, listOf } from "./values";
 
 const MARK = "\u{E000}";
+const LONE_MARK = /^\u{E000}[^;]*;$/u;
 const ARGUMENT_MARKS = /\u{E000}(head|tail)(\d+\.\d+);/gu;
 
 export interface ScriptedCall {
@@ -28,6 +29,12 @@ export const WHOLE_TEXT = `${MARK}text;`;
 
 export function isMarked(value: unknown): value is string {
   return typeof value === "string" && value.includes(MARK);
+}
+
+/** What cutting or replacing makes of a text. From one that an id was joined into, it may take just that id out again. */
+export function changeOf(text: Value): number {
+  const isJoined = text.kind === "constant" && isMarked(text.value) && !LONE_MARK.test(text.value);
+  return isJoined ? From.Altered | From.Called : From.Altered;
 }
 
 /** The same for every call and round, so that a path treats them alike. */

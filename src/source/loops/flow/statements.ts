@@ -54,9 +54,14 @@ function perform(run: Run, statement: Statement): Jump {
         run.scope.declare(local.name, Object.assign(run.unknown(local.name), { module, truthy: true }));
       }
       return undefined;
-    case "expression":
-      if (!onlyLogs(run, statement)) evaluate(run, statement.value);
+    case "expression": {
+      const { value } = statement;
+      const asserted =
+        value.kind === "other" && run.stage.text.startsWith("assert", value.start) ? value.parts[0] : undefined;
+      if (asserted && !holds(run, asserted, { likely: true, matters: false, exit: "throw" })) raise(run);
+      if (!asserted && !onlyLogs(run, statement)) evaluate(run, value);
       return undefined;
+    }
     case "block":
       return run.stage.isPython ? executeAll(run, statement.body) : scoped(run, () => executeAll(run, statement.body));
     case "branch":

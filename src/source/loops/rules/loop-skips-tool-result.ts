@@ -1,20 +1,20 @@
 import { t } from "@vscode/l10n";
 import type { Detour } from "../flow/trace";
 import { From, textOf } from "../flow/values";
-import { type LoopContext, type LoopReport, type LoopRule, headOf, loopKeyOf } from "../rule";
+import { type LoopContext, type LoopReport, type LoopRule, headOf } from "../rule";
 import { type Turn, isShared } from "../turns";
 
 export const loopSkipsToolResult: LoopRule = {
   id: "loop-skips-tool-result",
   *check(context) {
     const answering = new Set(
-      context.turns.filter(({ results }) => results.length > 0).map(({ round }) => loopKeyOf(round)),
+      context.turns.filter(({ results }) => results.length > 0).map(({ trace }) => trace.entry),
     );
     // One way to skip a result is often reached by several tests. The first shows the mistake, and the next shows once it is mended.
-    const reported = new Set<string>();
+    const reported = new Set<number | undefined>();
     for (const turn of context.turns) {
-      const key = loopKeyOf(turn.round);
-      const report = reported.has(key) ? undefined : judge(turn, answering.has(key), context);
+      const key = turn.round.callsRead?.start;
+      const report = reported.has(key) ? undefined : judge(turn, answering.has(turn.trace.entry), context);
       if (!report) continue;
       reported.add(key);
       yield report;
