@@ -7,23 +7,17 @@ import {
   CHECK_WORKSPACE,
   CLIENT_URLS,
   type ClientUrl,
-  type InitializationOptions,
   READ_PASTED,
   REQUESTS_AT,
   type RequestsAtResult,
-  STATUS,
   SUMMARY,
-  type Status,
   type Summary,
   WORKSPACE_PROGRESS,
   type WorkspaceProgress,
   type WorkspaceResult,
 } from "../server/protocol";
 import type { Pasted } from "../source/pasted/read";
-import { CHECKED_DOCUMENTS, isChecked, isRelevant, unitOf } from "./documents";
-import { log } from "./log";
-import { linkToRenderedPage } from "./rule-pages";
-import type { StatusItem } from "./status-item";
+import { isChecked, isRelevant, unitOf } from "./documents";
 
 const CHECKED_AS_KIMI = "checkedAsKimi";
 /** How far around an edit the text is searched for a reason to start, so that a keystroke in a huge file stays cheap. */
@@ -34,10 +28,7 @@ export class Linter implements vscode.Disposable {
   private readonly checkedAsKimi: Set<string>;
   private readonly subscriptions: vscode.Disposable[];
 
-  constructor(
-    private readonly context: vscode.ExtensionContext,
-    private readonly status: StatusItem,
-  ) {
+  constructor(private readonly context: vscode.ExtensionContext) {
     this.checkedAsKimi = new Set(context.workspaceState.get<string[]>(CHECKED_AS_KIMI));
     this.subscriptions = [
       vscode.workspace.onDidOpenTextDocument((document) => this.startFor(document)),
@@ -133,31 +124,8 @@ export class Linter implements vscode.Disposable {
   }
 
   private started(): Promise<LanguageClient> {
-    return (this.client ??= this.start());
-  }
-
-  private async start(): Promise<LanguageClient> {
-    const { LanguageClient, TransportKind } = await import("./language-client");
-    const client = new LanguageClient(
-      "kimiLens",
-      "Kimi Lens",
-      { module: this.context.asAbsolutePath("dist/server.js"), transport: TransportKind.ipc },
-      {
-        documentSelector: CHECKED_DOCUMENTS,
-        initializationOptions: (): InitializationOptions => ({
-          editorCommands: true,
-          translations: vscode.l10n.bundle,
-          checkedAsKimi: [...this.checkedAsKimi],
-        }),
-        outputChannel: log(),
-        middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)) },
-      },
-    );
-    this.subscriptions.push(
-      client.onNotification(STATUS, (status: Status) => this.status.update(status, this.checkedAsKimi.has(status.uri))),
-    );
-    await client.start();
-    log().info(t("The language server has started."));
-    return client;
+    return (this.client ??= import("./language-client").then(({ startClient }) =>
+      startClient(this.context, this.checkedAsKimi),
+    ));
   }
 }

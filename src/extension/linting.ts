@@ -1,13 +1,10 @@
 /** All that the extension does without a session. What is not needed to tell a relevant document loads at first use. */
 import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
 import { COMMANDS } from "../server/protocol";
 import { namesKimi } from "../server/relevance";
 import { isChecked } from "./documents";
 import { Linter } from "./linter";
-import { log } from "./log";
-import { OPEN_RULE_PAGE, openRulePage } from "./rule-pages";
-import { selectPlaceholders } from "./selection";
-import { StatusItem } from "./status-item";
 
 export interface Linting {
   linter: Linter;
@@ -17,9 +14,8 @@ export interface Linting {
 
 export function registerLinting(context: vscode.ExtensionContext): Linting {
   const { extensionUri } = context;
-  const status = new StatusItem();
-  const linter = new Linter(context, status);
-  context.subscriptions.push(status, linter, vscode.languages.registerHoverProvider("*", { provideHover }));
+  const linter = new Linter(context);
+  context.subscriptions.push(linter, vscode.languages.registerHoverProvider("*", { provideHover }));
   const walkthrough = () => import("./walkthrough");
   return {
     linter,
@@ -28,12 +24,13 @@ export function registerLinting(context: vscode.ExtensionContext): Linting {
       "kimiLens.stopCheckingAsKimi": () => linter.checkActiveDocumentAsKimi(false),
       "kimiLens.checkClipboard": async () => (await import("./check-clipboard")).checkClipboard(linter),
       "kimiLens.checkWorkspace": async () => (await import("./check-workspace")).checkWorkspace(linter),
-      "kimiLens.showLog": () => log().show(),
+      "kimiLens.showLog": async () => (await import("./log")).log().show(),
       "kimiLens.walkthrough.showProblem": async () => (await walkthrough()).showProblem(linter, extensionUri),
       "kimiLens.walkthrough.showFix": async () => (await walkthrough()).showFix(linter, extensionUri),
       "kimiLens.walkthrough.runOffline": async () => (await walkthrough()).runOffline(extensionUri),
-      [OPEN_RULE_PAGE]: (rule: string) => openRulePage(extensionUri, rule),
-      [COMMANDS.select]: selectPlaceholders,
+      [COMMANDS.rulePage]: async (rule: string) => (await import("./rule-pages")).openRulePage(extensionUri, rule),
+      [COMMANDS.select]: async (uri: string, ranges: Range[]) =>
+        (await import("./selection")).selectPlaceholders(uri, ranges),
       [COMMANDS.save]: async (uri: string) => (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save(),
     },
   };

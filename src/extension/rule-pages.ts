@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-
-export const OPEN_RULE_PAGE = "kimiLens.openRulePage";
+import { COMMANDS } from "../server/protocol";
 
 /** The pages ship with the extension, so they open offline. */
 export async function openRulePage(extensionUri: vscode.Uri, rule: string): Promise<void> {
@@ -15,6 +14,6 @@ export async function openRulePage(extensionUri: vscode.Uri, rule: string): Prom
 export function linkToRenderedPage(diagnostic: vscode.Diagnostic): vscode.Diagnostic {
   const { code } = diagnostic;
   if (typeof code === "object")
-    code.target = vscode.Uri.from({ scheme: "command", path: OPEN_RULE_PAGE, query: JSON.stringify([code.value]) });
+    code.target = vscode.Uri.from({ scheme: "command", path: COMMANDS.rulePage, query: JSON.stringify([code.value]) });
   return diagnostic;
 }

@@ -20,6 +20,7 @@ export const COMMANDS = {
   simulate: "kimiLens.simulateSession",
   inspect: "kimiLens.inspectCapture",
   select: "kimiLens.selectPlaceholders",
+  rulePage: "kimiLens.openRulePage",
   save: "kimiLens.saveConfig",
 } as const;
 
