@@ -48,6 +48,7 @@ try {
   await bench.command("View: Toggle Primary Side Bar Visibility");
   await bench.open("broken.kimi.json", 8, 42);
   await page.locator(".codelens-decoration a").first().waitFor();
+  await bench.editor("broken.kimi.json").locator(".squiggly-error").waitFor();
   await bench.command("Show or Focus Hover");
   await page.locator(".monaco-hover a.code-link").waitFor();
   await page.locator(".monaco-hover").getByText("Quick Fix...").waitFor();
