@@ -58,7 +58,7 @@ try {
   await bench.open("broken-agent.ts", 11, 48);
   await bench.editor("broken-agent.ts").locator(".squiggly-error").first().waitFor();
   await bench.quickFixMenu();
-  const menu = await page.locator(".action-widget").boundingBox();
+  const menu = await page.locator(".action-widget").first().boundingBox();
   await shoot("quick-fix", { x: 0, y: 35, width: 1200, height: menu.y + menu.height - 27 });
   await page.keyboard.press("Enter");
   await bench.save("broken-agent.ts");
