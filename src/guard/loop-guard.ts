@@ -8,6 +8,7 @@ import {
   type RepeatedCall,
   type Verdict,
 } from "../api/guard";
+import { stringifyExact } from "../api/json";
 import { formatUsd } from "../api/usage";
 import type { ToolExchange } from "../api/wire";
 import { type Tone, reminderFor } from "./reminders";
@@ -49,7 +50,12 @@ export class LoopGuard {
    * Judges one round: all the calls of one reply, each with its result. A request that was only retried is no round.
    * On `remind`, append the `reminder` to the round's last result. On `stop`, send no further request.
    */
-  observe(round: readonly ToolExchange[]): Verdict {
+  observe(made: readonly { name: string; arguments: unknown; result: unknown }[]): Verdict {
+    const round = made.map((call): ToolExchange => ({
+      name: call.name,
+      arguments: asText(call.arguments),
+      result: asText(call.result),
+    }));
     if (round.length === 0) return { count: 1, period: 1, calls: [], action: "continue" };
     const signature = roundSignature(round);
     for (let period = 1; period <= LONGEST_CYCLE; period++) {
@@ -110,6 +116,11 @@ export class LoopGuard {
     if (count === Math.min(...this.options.remindAt)) return "mild";
     return count === Math.max(...this.options.remindAt) ? "final" : "firm";
   }
+}
+
+/** An agent may hold arguments and results as data, or as the text that is on the wire. */
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : stringifyExact(value);
 }
 
 export function describeRepeat({ count, period, calls }: Repeat): string {

@@ -85,3 +85,14 @@ describe("LoopGuard", () => {
     assert.deepEqual([guard.checkWrite(0), guard.checkWrite(1)?.budget], [undefined, "maxWrites"]);
   });
 });
+
+describe("a guard that is given data instead of text", () => {
+  it("takes them for the same", () => {
+    const guard = new LoopGuard();
+    guard.observe([{ name: "search", arguments: '{"q": "a"}', result: '{"hits": 0}' }]);
+    const counts = [0, 1].map(
+      (hits) => guard.observe([{ name: "search", arguments: { q: "a" }, result: { hits } }]).count,
+    );
+    assert.deepEqual(counts, [2, 1]);
+  });
+});
