@@ -19,7 +19,7 @@ const COLOURS = { error: "red", warning: "yellow", hint: "blue" } as const;
 export function asText(problem: Problem, page: Page): string {
   const { rule, severity, message, span, related, inNotebook } = problem;
   const { line, character } = page.positionAt(span.start);
-  const fix = problem.fixes().find(({ preferred }) => preferred);
+  const fix = problem.dataFixes ? problem.dataFixes()[0] : problem.fixes().find(({ preferred }) => preferred);
   const notes = related.map((other) => t("line {0}: {1}", page.positionAt(other.span.start).line + 1, other.message));
   if (inNotebook) notes.unshift(t("in cell {0}, line {1}", inNotebook.cell, inNotebook.line));
   if (fix) notes.push(fix.safe ? t("--fix: {0}", fix.title) : t("--fix --unsafe-fixes: {0}", fix.title));
@@ -48,7 +48,7 @@ export function asJson(problem: Problem, page: Page): string {
     column: start.character + 1,
     endLine: end.line + 1,
     endColumn: end.character + 1,
-    fixes: problem.fixes().map(({ title, safe }) => ({ title, safe })),
+    fixes: (problem.dataFixes?.() ?? problem.fixes()).map(({ title, safe }) => ({ title, safe })),
   });
 }
 

@@ -1,4 +1,5 @@
 /** One text, read and linted: its requests, and its findings with their places and fixes. */
+import type { Fix } from "../lint/edits";
 import type { RuleLevels, Severity } from "../lint/rule";
 import type { Surroundings } from "../lint/target";
 import type { CodeParser } from "./code/parser";
@@ -43,6 +44,8 @@ export interface Problem {
   places: Set<number | undefined>;
   /** The fixes that can be written into this text, preferred first. */
   fixes(): WrittenFix[];
+  /** The same fixes, not yet written. Only in intact JSON, where no gap, branch or scope can stand in their way. */
+  dataFixes?: () => Fix[];
   /** In an `.ipynb` file, where a notebook's editor shows it. Both count from 1. */
   inNotebook?: { cell: number; line: number };
   /** The part of the text in which it was found, if that part is analysed on its own. */

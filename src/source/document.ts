@@ -87,7 +87,8 @@ function problemsInRequests(
       }));
       const fixes = () => (offers ??= new FixOffers(text, reading, parser?.language)).of(finding, source, affected);
       const index = known?.index ?? problems.length;
-      problems[index] = { rule, severity, message, span, related, places, fixes };
+      const dataFixes = parser || reading.syntaxFaults.length > 0 ? undefined : finding.fixes;
+      problems[index] = { rule, severity, message, span, related, places, fixes, dataFixes };
       byOrigin?.set(`${rule} ${span.start}`, { index, affected });
     }
   }

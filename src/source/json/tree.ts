@@ -8,6 +8,7 @@ import { MAX_NESTING, checkNesting } from "../limits";
 import { type Container, type Origin, type Span, addEntry, originAt } from "../origin";
 import type { SyntaxFault } from "../reading";
 import { maskKeys } from "../secrets";
+import { lazyOriginOf } from "./lazy-origin";
 
 export interface JsonTree {
   data: Data;
@@ -37,14 +38,6 @@ interface OpenObject {
 
 type Open = { start: number; container: Container; lists: OpenList[] } & (OpenList | OpenObject);
 
-/**
- * Around a syntax error the parser's recovery is a guess. So an object that holds one has only defaults,
- * and a list has a gap wherever an item could have been lost.
- */
-export function readJsonTree(text: string): JsonTree {
-  return readPart(text, { start: 0, end: text.length });
-}
-
 /** The data of a text, at the speed of `JSON.parse` if it is strict JSON. `exact` keeps integers above 2^53 whole. */
 export function readJsonData(text: string, exact = false): JsonData {
   // Positions cost several times what the data does, and a clean file never needs them.
@@ -56,14 +49,7 @@ export function readJsonData(text: string, exact = false): JsonData {
   // Each level takes two characters.
   if (text.length > 2 * MAX_NESTING) checkDepth(data, 1);
   let root: Origin | undefined;
-  const originOf = (path: Path) => {
-    let origin: Origin | undefined = (root ??= readPart(text, { start: 0, end: text.length }, path).origin);
-    for (let depth = 0; origin && depth < path.length; depth++) {
-      if (origin instanceof UnreadOrigin) origin.readAlong(path.slice(depth));
-      origin = originAt(origin, path.slice(depth, depth + 1));
-    }
-    return origin;
-  };
+  const originOf = (path: Path) => originAt((root ??= lazyOriginOf(text)), path);
   return { data, originOf, comments: [], syntaxFaults: [] };
 }
 
@@ -84,30 +70,11 @@ function checkDepth(value: unknown, depth: number): void {
   }
 }
 
-/** A part of valid JSON that is only read when it is asked for, since a finding needs few of them. */
-class UnreadOrigin implements Origin {
-  private read: Origin | undefined;
-
-  constructor(
-    private readonly text: string,
-    readonly span: Span,
-  ) {}
-
-  get children(): Origin["children"] {
-    return this.readAlong([]).children;
-  }
-
-  get literal(): Origin["literal"] {
-    return this.readAlong([]).literal;
-  }
-
-  readAlong(path: Path): Origin {
-    return (this.read ??= readPart(this.text, this.span, path).origin);
-  }
-}
-
-/** With `along`, only the objects and lists on that path are entered. */
-function readPart(text: string, part: Span, along?: Path): JsonTree {
+/**
+ * Around a syntax error the parser's recovery is a guess. So an object that holds one has only defaults,
+ * and a list has a gap wherever an item could have been lost.
+ */
+export function readJsonTree(text: string): JsonTree {
   const tree: JsonTree = {
     data: null,
     origin: { span: { start: 0, end: text.length } },
@@ -117,8 +84,6 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
   const stack: Open[] = [];
   let rootList: OpenList | undefined;
   let lastFault: number | undefined;
-  let skippingFrom: number | undefined;
-  const base = part.start;
 
   function addGap({ items, origins }: OpenList, offset: number): void {
     if (items.at(-1) instanceof Gap) return;
@@ -139,19 +104,13 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
       origin.key = span;
       origin.entry = addEntry(parent.container, { start: span.start, end: origin.span.end });
       origin.overrides = parent.origins.get(name);
-      if (!along) parent.members.set(name, data);
+      parent.members.set(name, data);
       parent.origins.set(name, origin);
       parent.key = undefined;
     }
   }
 
-  /** False tells the parser to pass over the contents. */
-  function open(start: number, kind: "list" | "object"): boolean {
-    const parent = stack.at(-1);
-    if (along && parent && along[stack.length - 1] !== ("items" in parent ? parent.items.length : parent.key?.name)) {
-      skippingFrom = start;
-      return false;
-    }
+  function open(start: number, kind: "list" | "object"): void {
     const contents = kind === "list" ? { items: [], origins: [] } : { members: new Map(), origins: new Map() };
     stack.push({
       start,
@@ -160,15 +119,9 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
       ...contents,
     });
     checkNesting(stack.length);
-    return true;
   }
 
   function close(offset: number, length: number): void {
-    if (skippingFrom !== undefined) {
-      add(null, new UnreadOrigin(text, { start: skippingFrom, end: offset + length }));
-      skippingFrom = undefined;
-      return;
-    }
     const closed = stack.pop();
     if (!closed) return;
     const span = { start: closed.start, end: offset + length };
@@ -185,7 +138,7 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
       else rootList = closed;
       add(closed.items, { span, children: closed.origins });
     } else {
-      add(along ? null : container.damaged ? withOnlyDefaults(closed) : Object.fromEntries(closed.members), {
+      add(container.damaged ? withOnlyDefaults(closed) : Object.fromEntries(closed.members), {
         span,
         literal: container,
         children: closed.origins,
@@ -195,19 +148,17 @@ function readPart(text: string, part: Span, along?: Path): JsonTree {
   }
 
   visit(
-    text.slice(base, part.end),
+    text,
     {
-      onObjectBegin: (offset) => open(base + offset, "object"),
-      onArrayBegin: (offset) => open(base + offset, "list"),
-      onObjectEnd: (offset, length) => close(base + offset, length),
-      onArrayEnd: (offset, length) => close(base + offset, length),
+      onObjectBegin: (offset) => open(offset, "object"),
+      onArrayBegin: (offset) => open(offset, "list"),
+      onObjectEnd: close,
+      onArrayEnd: close,
       onObjectProperty(name, start, length) {
         const parent = stack.at(-1);
-        if (parent && "members" in parent)
-          parent.key = { name, span: { start: base + start, end: base + start + length } };
+        if (parent && "members" in parent) parent.key = { name, span: { start, end: start + length } };
       },
-      onLiteralValue(value: Data, offset, length) {
-        const start = base + offset;
+      onLiteralValue(value: Data, start, length) {
         const span = { start, end: start + length };
         const parent = stack.at(-1);
         // The parser hands over a string even when it has just complained about it.
