@@ -61,6 +61,14 @@ describe("loop-drops-reasoning", () => {
 
   it("finds reasoning that is stripped", async () => {
     await finds(
+      changed(
+        python,
+        /messages\.append\(\{\n[^]*?\}\)/,
+        '«messages.append(reply.model_dump(exclude={"reasoning_content"}))»',
+      ),
+      WARNING,
+    );
+    await finds(
       jsRound`
       const { reasoning_content, ...rest } = reply;
       «messages.push(rest);»

@@ -102,6 +102,15 @@ describe("loop-missing-assistant-message", () => {
         for (const call of reply.tool_calls) ${ANSWER_JS}`);
   });
 
+  it("finds a reply that is appended only if it has text", async () => {
+    await finds(
+      jsRound`
+      if (reply.content) messages.push(reply);
+      for (const call of reply.tool_calls) ${ANSWER_JS}`,
+      ERROR,
+    );
+  });
+
   it("finds a reply that goes into another list", async () => {
     await finds(
       pyRound`

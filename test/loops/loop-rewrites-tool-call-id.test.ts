@@ -23,7 +23,17 @@ describe("loop-rewrites-tool-call-id", () => {
         're.sub("[:.]", "_", call.id)',
       ],
     ],
-    [script, ["crypto.randomUUID()", "`call_${Date.now()}`", '"tool_" + call.id', "call.id.toLowerCase()"]],
+    [
+      script,
+      [
+        "crypto.randomUUID()",
+        "Math.random().toString(36).slice(2)",
+        "String(call.index)",
+        "`call_${Date.now()}`",
+        '"tool_" + call.id',
+        "call.id.toLowerCase()",
+      ],
+    ],
   ])
     for (const id of ids)
       it(`finds and mends ${id}`, async () => {

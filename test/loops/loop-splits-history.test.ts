@@ -38,6 +38,8 @@ describe("loop-splits-history", () => {
     script("messages = [history[0], ...«history.slice(-20)»];"),
     script("messages = «history.slice(Math.max(0, history.length - 20))»;"),
     script("while (history.length > 20) «history.shift()»;"),
+    script("while (countTokens(history) > 9000) «history.splice(1, 1)»;"),
+    script("if (isFull) «history.splice(0, 2)»;"),
     script("if (history.length > 20) «history.splice(1, 2)»;"),
   ])
     it(`finds ${/«(.*)»/.exec(file.text)[1]}`, () => finds(file, WARNING));

@@ -6,11 +6,11 @@ import { mayThrow } from "./escapes";
 import { faultInArguments } from "./fragments";
 import { callDefined, invoke } from "./functions";
 
-import { callListMethod, joinText, numbered } from "./list-methods";
-import { asList, derive, entriesOf, lengthOf, noteCut, spreadInto } from "./lists";
+import { callListMethod, numbered } from "./list-methods";
+import { asList, derive, lengthOf, noteCut, spreadInto } from "./lists";
 import { hasKey, readMember, writeMember } from "./members";
 import type { Run } from "./run";
-import { changeOf, stateOfArguments } from "./script";
+import { stateOfArguments } from "./script";
 import { handlerFor, raise } from "./statements";
 import {
   From,
@@ -36,7 +36,11 @@ const SHORT_RANGE = 3;
 
 const same: Builtin = (_, first) => first;
 const asText: Builtin = (run, first, { syntax }) =>
-  textOf(first) !== undefined || first.kind === "unknown" ? first : run.unknown(syntax, carried(first) & ~From.Reply);
+  first.kind === "constant" && numberOf(first) !== undefined
+    ? constant(String(first.value), first.from)
+    : textOf(first) !== undefined || first.kind === "unknown"
+      ? first
+      : run.unknown(syntax, carried(first) & ~From.Reply);
 const asTruth: Builtin = (run, first, { syntax }) => negationOf(run, negationOf(run, first, syntax), syntax);
 const copyDeeply: Builtin = (run, first) => deepCopy(run, listIn(first) ?? first);
 const view =
@@ -254,28 +258,4 @@ export function callBuiltin(run: Run, call: Call): Value | undefined {
   const builtin = BUILTINS.get(call.path) ?? BUILTINS.get(call.path.replace(/^(collections|types|dataclasses)\./, ""));
   if (!builtin) return undefined;
   return builtin(run, call.args[0] ?? NOTHING, call) ?? run.unknown(call.syntax, carriedByAll(call.args));
-}
-
-const KEEPS_TEXT = /^([lr]?strip|trim(Start|End)?|toString|encode|decode)$/;
-const CHANGES_TEXT =
-  /^(replace(All)?|sub(str(ing)?)?|r?split|r?partition|lower|upper|to(Lower|Upper)Case|remove(pre|suf)fix|format|pad\w+|concat)$/;
-const TESTS_TEXT = /^((starts|ends)[wW]ith|includes|match|test|indexOf|find|count|is[a-z]+)$/;
-
-/** Undefined if it is no such method. */
-export function callTextMethod(run: Run, call: Call): Value | undefined {
-  const { receiver, method = "", args, syntax } = call;
-  const [first] = args;
-  if (receiver.kind === "constant" && isNothing(receiver)) return constant(undefined, receiver.from);
-  if (receiver.kind === "constant" && method === "join" && first)
-    return joinText(run, entriesOf(run, first), receiver, call);
-  if (receiver.kind !== "constant" && receiver.kind !== "unknown") return undefined;
-  const from = receiver.from | carriedByAll(args);
-  if (KEEPS_TEXT.test(method)) return first?.kind === "unknown" ? first : receiver;
-  if (method === "format" && first && /^\{0?\}$/.test(textOf(receiver) ?? "")) return first;
-  if (CHANGES_TEXT.test(method)) return run.unknown(syntax, from | changeOf(receiver));
-  if (!TESTS_TEXT.test(method) && receiver.kind !== "constant") return undefined;
-  if (textOf(first)?.includes("[DONE]")) return constant(run.exchange.hasStreamEnded, From.Model);
-  // Every line of the scripted stream is data.
-  if (receiver.from & From.Response && textOf(first)?.startsWith("data")) return constant(true, From.Model);
-  return first?.kind === "closure" ? undefined : run.unknown(syntax, from);
 }

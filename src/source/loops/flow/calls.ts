@@ -1,6 +1,6 @@
 /** Tells what a call is: a function of the file, a request, a builtin, a method, or something out of sight. */
 import { type ExpressionOf, dottedPath } from "../../code/syntax";
-import { callBuiltin, callTextMethod } from "./builtins";
+import { callBuiltin } from "./builtins";
 import { callDictMethod } from "./dicts";
 import { callOutOfSight } from "./escapes";
 import { evaluate } from "./expressions";
@@ -9,6 +9,7 @@ import { callListMethod } from "./list-methods";
 import { asList, entriesOf } from "./lists";
 import { readMember } from "./members";
 import { GIVE_UP, type Run } from "./run";
+import { callTextMethod } from "./text-methods";
 import { type Dict, type Entry, From, NOTHING, type Value, slotOf, textOf } from "./values";
 
 export interface Call {

@@ -4,7 +4,7 @@ import { keyValue, keysOf } from "./iteration";
 import { hasKey, keyFor, readMember, removeMember, writeMember } from "./members";
 import { contains } from "./operators";
 import type { Run } from "./run";
-import { type Dict, From, NOTHING, type Value, carried, dictOf, isNothing, listOf } from "./values";
+import { type Dict, From, NOTHING, type Value, carried, dictOf, isNothing, listOf, slotOf, textOf } from "./values";
 
 const COPIES = new Set(["copy", "model_copy", "model_dump", "dict", "to_dict", "toJSON", "_asdict"]);
 
@@ -76,9 +76,9 @@ export function callDictMethod(run: Run, { receiver, method = "", args, keywords
   if (COPIES.has(method)) {
     const copy = deepCopy(run, receiver) as Dict;
     copy.class = undefined;
-    // What is left out is not followed.
-    if (keywords?.slots.has("exclude") || keywords?.slots.has("include") || keywords?.slots.has("update"))
-      copy.open = true;
+    selectFields(copy, slotOf(keywords, "include"), true);
+    selectFields(copy, slotOf(keywords, "exclude"), false);
+    copySlots(run, slotOf(keywords, "update") ?? NOTHING, copy);
     return method === "copy" ? copySlots(run, receiver) : copy;
   }
   switch (method) {
@@ -118,4 +118,12 @@ export function assignSlots(run: Run, target: Dict, source: Value, site: Call["s
     target.open = true;
     target.from |= carried(source);
   }
+}
+
+/** The `include` and `exclude` of pydantic. */
+function selectFields(copy: Dict, fields: Value | undefined, areKept: boolean): void {
+  if (!fields) return;
+  const names = fields.kind === "list" ? fields.entries.map(({ value }) => textOf(value)) : [undefined];
+  if (names.includes(undefined)) copy.open = true;
+  else for (const key of copy.slots.keys()) if (names.includes(key) !== areKept) copy.slots.delete(key);
 }

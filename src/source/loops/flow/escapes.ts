@@ -46,16 +46,17 @@ export function callOutOfSight(run: Run, call: Call, callee: Value): Value {
   const given = call.keywords ? [...call.args, ...call.keywords.slots.values()] : call.args;
   const from = carriedByAll(given) | (call.keywords?.from ?? 0);
   if (EXITS.test(path)) throw HALT;
+  if (TELLS_TIME.test(path)) return run.unknown(syntax, From.Invented | From.Counter);
+  if (INVENTS.test(path) && !(from & From.Id))
+    return Object.assign(run.unknown(syntax, From.Invented), { truthy: true });
   // Whatever its name, a function that is given both may put the one in the other.
   const mayAppend =
     given.some((value) => !listIn(value) && carried(value) & From.Reply) && given.some((value) => listIn(value));
   if (ONLY_LOOKS.test(path) && !mayAppend) {
     run.exchange.hand(from);
-    return run.unknown(syntax, from & PASSED_ON);
+    const measures = given.map(listIn).some((list) => list && isConversation(list));
+    return run.unknown(syntax, measures ? From.Size : from & PASSED_ON);
   }
-  if (TELLS_TIME.test(path)) return run.unknown(syntax, From.Invented | From.Counter);
-  if (INVENTS.test(path) && !(from & From.Id))
-    return Object.assign(run.unknown(syntax, From.Invented), { truthy: true });
   const module = callee.kind === "unknown" ? (callee.module ?? "") : "";
   // A function of the project's own may do anything under such a name.
   if (REPAIR_LIBRARY.test(module) && !module.startsWith(".")) return repair(run, call, from);

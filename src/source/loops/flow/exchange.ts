@@ -32,6 +32,9 @@ const MOST_PLAIN_REPLIES = 2;
 const MOST_REQUESTS = 8;
 const MOST_REPEATS = 2;
 
+/** The key of the test whether text comes with the calls. No code reads like it. */
+export const HAS_TEXT = "has text?";
+
 /** A loop that goes on for as long as there is something to read. */
 export interface Pump {
   /** How many requests had been made when it began. */
@@ -121,7 +124,7 @@ export class Exchange {
     const { round } = answer;
     const born = this.run.now;
     if (round) round.streamed = true;
-    answer.chunks ??= scriptChunks(round?.calls ?? [], !round || this.run.path.decide("text", true, true), born);
+    answer.chunks ??= scriptChunks(round?.calls ?? [], !round || this.run.path.decide(HAS_TEXT, true, true), born);
     if (pump.chunk) return pump.chunk;
     const next = answer.chunks.shift();
     if (next) this.progress++;
@@ -147,7 +150,7 @@ export class Exchange {
   private messageOf(answer: Answer): Dict {
     const { round, send } = answer;
     // Text may or may not come with calls.
-    const content = round ? this.run.unknown("text", From.Model) : constant(WHOLE_TEXT, From.Model);
+    const content = round ? this.run.unknown(HAS_TEXT, From.Model) : constant(WHOLE_TEXT, From.Model);
     // The helper keeps only the last fragment of the reasoning, and Kimi's last fragment is empty.
     const reasoning = send?.byStreamHelper ? "" : WHOLE_REASONING;
     answer.message ??= scriptMessage(round?.calls ?? [], content, reasoning, this.run.now);

@@ -104,7 +104,7 @@ function existing(run: Run, written: Expression | undefined, scope: Scope, home:
   const [first] = written.args;
   const made = written.callee.kind === "name" ? scope.lookup(path)?.value : undefined;
   if (made?.kind === "class") return instanceOf(made, true);
-  if (path === "require" && first?.value.kind === "literal") value.module = String(first.value.value);
+
   if (path === "useCallback" && first) return existing(run, first.value, scope, home);
   const capped = /\bdeque\(.*maxlen\s*=\s*(?!None)/s.test(run.source(written)) ? asList(run, value) : undefined;
   if (capped) noteCut(capped, capped, written);

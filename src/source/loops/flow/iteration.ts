@@ -20,7 +20,7 @@ export function iterate(run: Run, iterable: Value, visit: (item: Value, index: n
     const { progress } = run.exchange;
     pump.chunk = undefined;
     const first = list?.entries[0]?.value;
-    const item = first && list ? itemFor(first, list) : run.unknown(`${key}[]`, iterable.from & ~From.Reply);
+    const item = list && first ? itemFor(first, list) : run.unknown(`${key}[]`, iterable.from & ~From.Reply);
     return visit(key === "range" ? constant(index, From.Counter) : item, index++) && hasMore(run, pump, progress);
   });
 }

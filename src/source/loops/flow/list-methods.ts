@@ -68,7 +68,7 @@ export function callListMethod(run: Run, call: Call): Value | undefined {
     case "splice": {
       const end = first && second && join(run, [first, second], syntax);
       // A fixed count is no position, though the sum is arithmetic.
-      if (end && first && second) end.from = first.from | second.from;
+      if (end) end.from = first.from | second.from;
       removeRange(run, list, first, end, syntax, listOf(args.slice(2)));
       return derive(list, [{ value: run.gap(carried(list)) }]);
     }

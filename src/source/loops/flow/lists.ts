@@ -20,6 +20,7 @@ import {
   isResult,
   listIn,
   numberOf,
+  slotOf,
   textOf,
 } from "./values";
 
@@ -57,6 +58,7 @@ export function addEntries(
     if (entry.placed || !joinsConversation || entry.value.kind !== "dict") return entry;
     const opening = isResult(entry.value) ? (run.working?.opening ?? run.vantage()) : undefined;
     if (opening) run.answered.add(list);
+    if (opening && run.repair && carried(entry.value) & From.Repaired) run.trace.repairs.push(run.repair);
     return { value: entry.value, placed: { list, place: run.place, item, opening } };
   });
   list.entries.splice(at, 0, ...added);
@@ -99,12 +101,18 @@ export function lengthOf(run: Run, value: Value, site: Span): Value {
  * Whether a bound depends on how long the conversation has grown, and not on what is in it. A small fixed one steps
  * over the system prompt, unless the length was tested first. A length that was saved marks the start of a turn.
  */
-function isByPosition(run: Run, bound: Value): boolean {
+function isByPosition(run: Run, list: List, bound: Value): boolean {
   if (bound.from & (From.Called | From.Model)) return false;
   const number = numberOf(bound);
   if (number === undefined) return bound.kind === "unknown";
   if (bound.from & From.Size) return (bound.from & From.Counter) !== 0;
-  return number < 0 || (number > 1 && !(bound.from & From.Counter) && run.frame.measured === true);
+  if (number < 0) return true;
+  return !(bound.from & From.Counter) && ((number > 1 && run.frame.measured === true) || reachesTurn(list, number));
+}
+
+/** Whether a fixed count from the start reaches the rehearsed turn, as it would not in a longer conversation. */
+function reachesTurn({ entries }: List, count: number): boolean {
+  return entries.slice(0, count).some(({ value }) => isResult(value) || slotOf(value, "tool_calls"));
 }
 
 /** The rehearsed conversation is short, so a cut is noted and not made. */
@@ -114,11 +122,12 @@ export function noteCut(list: List, source: List, span: Span): void {
 }
 
 export function sliceOf(run: Run, value: Value, from: Value | undefined, to: Value | undefined, site: Span): Value {
-  const isText = value.kind === "constant" || (value.kind === "unknown" && !value.list && value.from & From.Model);
+  const isText =
+    value.kind === "constant" || (value.kind === "unknown" && !value.list && value.from & (From.Model | From.Invented));
   const list = isText ? undefined : asList(run, value);
   if (!list) return run.unknown(site, value.from | changeOf(value));
   const [start, end] = [isNothing(from) ? 0 : numberOf(from), isNothing(to) ? Infinity : numberOf(to)];
-  if (from && isNothing(to) && isConversation(list) && isByPosition(run, from)) {
+  if (from && isNothing(to) && isConversation(list) && isByPosition(run, list, from)) {
     const kept = copyOf(list);
     noteCut(kept, list, site);
     return kept;
@@ -128,8 +137,10 @@ export function sliceOf(run: Run, value: Value, from: Value | undefined, to: Val
   if (start === 0 && end === Infinity) return copyOf(list);
   const round = run.trace.rounds.at(-1);
   if (round && end === 1 && !isConversation(list) && carried(list) & From.Id) round.picked = site;
-  const entries = list.entries.slice(start, end);
   const [first] = list.entries;
+  // The first few of a conversation that is already under way are all in its gap.
+  if (first && isGap(first.value) && start === 0 && end > 0 && !to?.from) return derive(list, [first]);
+  const entries = list.entries.slice(start, end);
   // A gap is not used up by stepping over one item.
   if (first && isGap(first.value) && start > 0 && !(from && from.from & From.Size)) entries.unshift(first);
   return derive(list, entries);
@@ -146,7 +157,7 @@ export function removeRange(
 ): void {
   const [start, end] = [isNothing(from) ? 0 : numberOf(from), isNothing(to) ? Infinity : numberOf(to)];
   const isEmpty = start === end && !(to && to.from & From.Size);
-  if (to && !isEmpty && isConversation(list) && isByPosition(run, to) && !(from && from.from & From.Size)) {
+  if (to && !isEmpty && isConversation(list) && isByPosition(run, list, to) && !(from && from.from & From.Size)) {
     noteCut(list, list, site);
   } else if (start === undefined || end === undefined) {
     expose(run, list, carried(list));
@@ -167,7 +178,9 @@ export function removeAt(run: Run, list: List, position: Value, site: Span): Val
   }
   const value = list.entries.at(index)?.value ?? NOTHING;
   const isOldest = index >= 0 && !(position.from & (From.Size | From.Counter));
-  if (isOldest && run.frame.measured && isConversation(list)) noteCut(list, list, site);
+  const isCut =
+    run.frame.measured === true || run.place.parent?.parent?.statement.kind === "loop" || reachesTurn(list, index + 1);
+  if (isOldest && isCut && isConversation(list)) noteCut(list, list, site);
   else if (!isGap(value)) list.entries.splice(index, 1);
   return itemFor(value, list);
 }

@@ -1,5 +1,5 @@
 /** The functions of a file: which are worth a rehearsal, and which can take part in one. */
-import { type Expression, type ExpressionOf, type Statement, namesBoundBy } from "../../code/syntax";
+import { type Expression, type ExpressionOf, type Statement, dottedPath, namesBoundBy } from "../../code/syntax";
 import type { Span } from "../../origin";
 import { keyNameOf } from "./values";
 import { eachExpression, eachStatement } from "./walk";
@@ -218,7 +218,8 @@ export class Outline {
       if (statement.kind === "declare") {
         const value = statement.pattern.kind === "target" ? statement.value : undefined;
         for (const { name } of namesBoundBy(statement.pattern)) {
-          define(name, { value: statement.constant || value?.kind === "function" ? value : undefined });
+          const module = moduleRequiredBy(statement.value);
+          define(name, { value: statement.constant || value?.kind === "function" ? value : undefined, module });
           addUnit(value, name);
         }
       }
@@ -260,6 +261,11 @@ export class Outline {
     else if (name !== undefined) this.byName.set(name, [unit]);
     return unit;
   }
+}
+
+function moduleRequiredBy(value: Expression | undefined): string | undefined {
+  const source = value?.kind === "call" && dottedPath(value.callee) === "require" ? value.args[0]?.value : undefined;
+  return source?.kind === "literal" ? String(source.value) : undefined;
 }
 
 function spanAt<Part extends Span>(sorted: readonly Part[], offset: number): Part | undefined {

@@ -4,6 +4,7 @@
  */
 import type { Statement } from "../../code/syntax";
 import type { Span } from "../../origin";
+import { HAS_TEXT } from "./exchange";
 import { enter } from "./functions";
 import { Outline, type Unit } from "./outline";
 import { explore } from "./paths";
@@ -65,6 +66,7 @@ function rehearseUnit(stage: Stage, unit: Unit): Trace[] {
       if (!(signal instanceof Signal)) throw signal;
       if (signal === GIVE_UP || (signal === HALT && stage.steps <= 0)) return "spent";
     }
+    run.trace.isTextless = path.outcomes.get(HAS_TEXT) === false;
     traces.push(run.trace);
     return run.answered.size > 0 ? "fruitful" : run.trace.rounds.some(({ send }) => send) ? "barren" : "lost";
   });

@@ -69,6 +69,7 @@ export class Run {
       checks: [],
       repairs: [],
       inspectsMessages: false,
+      isTextless: false,
       partial: false,
     };
     this.frame = { owner };

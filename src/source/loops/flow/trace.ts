@@ -17,6 +17,8 @@ export interface Trace {
   repairs: Span[];
   /** The code looks at the roles or ids of messages, as it must to cut between turns. */
   inspectsMessages: boolean;
+  /** The reply with calls had no text, as most have none. */
+  isTextless: boolean;
   /** Some other path of the same function was left out. */
   partial: boolean;
 }

@@ -15,7 +15,8 @@ export const loopMissingAssistantMessage: LoopRule = {
   check: ({ turns, writer }) =>
     onEveryPath(
       turns,
-      ({ round, results }) => (results.length > 0 ? loopKeyOf(round) : undefined),
+      // That a reply with text is appended does not help one without.
+      ({ trace, round, results }) => (results.length > 0 ? `${loopKeyOf(round)} ${trace.isTextless}` : undefined),
       (turn) => judge(turn, writer),
     ),
 };
@@ -47,7 +48,7 @@ function judge(turn: Turn, writer: CodeWriter): LoopReport | undefined {
             'The assistant message before this result has no tool_calls, so Kimi answers 400 "tool_call_id is not found". Append the whole reply.',
           )
         : t(
-            'The reply that asked for this result is never appended, so Kimi answers 400 "tool_call_id is not found". Append the assistant message before its results.',
+            'The reply that asked for this result is not appended, so Kimi answers 400 "tool_call_id is not found". Append the assistant message before its results.',
           ),
     span: spanOfMember(first.value, "tool_call_id") ?? span,
     related: [
