@@ -42,6 +42,8 @@ const BASE_STEPS = 1_000_000;
 const STEPS_PER_CHARACTER = 4;
 /** How much text may be followed through calls: this much, and the file's own length again. */
 const BASE_CALL_CHARACTERS = 50_000;
+/** Calls multiply with depth, so from the third level on each helper has a share of its own. */
+const MOST_FOR_DEEP_HELPER = 3000;
 
 export function evaluateProgram(program: Program): Evaluation {
   const lessons: Lessons = { byOtherFunctions: new Map(), byLoops: new Map(), followed: new Map(), count: 0 };
@@ -71,6 +73,7 @@ class Pass implements Evaluation {
   private readonly topUnit: object;
   private deferred: Deferred[] = [];
   private callCharactersLeft: number;
+  private readonly spentOn = new Map<Span, number>();
 
   constructor(
     private readonly program: Program,
@@ -126,9 +129,12 @@ class Pass implements Evaluation {
     this.deferred.push({ definition, branch, assumptions, frame: frame && { ...frame, onReturn: undefined } });
   }
 
-  afford({ start, end }: Span): boolean {
-    if (end - start > this.callCharactersLeft) return false;
-    this.callCharactersLeft -= end - start;
+  afford(helper: Span): boolean {
+    const length = helper.end - helper.start;
+    const spent = this.spentOn.get(helper) ?? 0;
+    if (length > this.callCharactersLeft || (this.frame?.caller && spent > MOST_FOR_DEEP_HELPER)) return false;
+    this.spentOn.set(helper, spent + length);
+    this.callCharactersLeft -= length;
     return true;
   }
 

@@ -7,9 +7,9 @@ import { type Class, type Closure, type Value, type Variable, candidatesOf } fro
 const MAKES_REQUESTS =
   /\brole["']?\s*[:=,}](?!=)|\b(messages|tools)\b["']?(:[^=\n]*=|\s*[:=])\s*\[|["'`](builtin_)?function["'`]|base(URL|Url|Path|_url)|[Cc]ompletions?[.(]|\/completions|[Kk]imi-|[Mm]oonshot|OpenAI\(|temperature|parse_args/;
 const ABOUT_REQUESTS = /\brole\b|function|\btype\b|model|messages|history|tool|temperature|kimi|moonshot|https?:/i;
-const GIVES_TOOLS = /["'`](builtin_)?function["'`]/;
+const GIVES_TOOLS = /\btype["']?\s*[:=]\s*["'`](builtin_)?function["'`][^]*\b(parameters|description)\b/;
 const GIVES_SETTINGS =
-  /\brole["']?\s*[:=,}](?!=)|model|temperature|thinking|kimi|moonshot|client|base_?url|max_\w*tokens|\btools\b/i;
+  /\brole["']?\s*[:=,}](?!=)|model(?!_dump|_validate|_json)|temperature|thinking|kimi|moonshot|client|base_?url|max_\w*tokens|\btools\b/i;
 const SENDS = /completion|\bfetch\(|\.post\(/i;
 const TAKES_SETTINGS = /temperature|top_p|_tokens|_penalty|thinking|reasoning_effort|tool_choice/;
 const TELLING_KEYS = ["model", "messages", "role", "function", "temperature", "tools"];
@@ -105,15 +105,17 @@ export function isWorthCalling(
   const isUsed = isValueUsed || (self?.kind === "instance" && !self.isSettled);
   const length = syntax.end - syntax.start;
   const given = [...args, ...(keywords?.state.slots.values() ?? [])].map(({ value }) => value);
-  if (length <= SHORT_HELPER && (isUsed || given.some((value) => holds(value, isData)))) return true;
+  const isGivenAnything = given.some((value) => candidatesOf(value).length > 0);
+  if (length <= SHORT_HELPER && (isGivenAnything || (isUsed && given.length === 0))) return true;
   if (given.some((value) => holds(value, isTelling))) return true;
   const text = flow.text.slice(syntax.start, syntax.end);
   if (self?.kind === "instance" && self.wasGiven && SENDS.test(text)) return true;
   if (given.some((value) => value.kind === "constant" && typeof value.value === "number") && TAKES_SETTINGS.test(text))
     return true;
-  return (
-    isUsed && !SENDS.test(text) && (GIVES_TOOLS.test(text) || (length <= MEDIUM_HELPER && GIVES_SETTINGS.test(text)))
-  );
+  if (!isUsed || SENDS.test(text)) return false;
+  // A long function that is passed nothing we know mostly reshapes what it is passed.
+  const longest = given.length > 0 && !isGivenAnything ? MEDIUM_HELPER / 2 : MEDIUM_HELPER;
+  return GIVES_TOOLS.test(text) || (length <= longest && GIVES_SETTINGS.test(text));
 }
 
 /** Whether an instance that is given these differs from one on its own. */
