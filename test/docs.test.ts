@@ -81,8 +81,8 @@ describe("the docs", () => {
 });
 
 describe("the examples", () => {
-  for (const name of fs.readdirSync(path.join(ROOT, "examples")).filter((each) => /\.(json|ts)$/.test(each))) {
-    const errors = { "broken.kimi.json": 1, "broken-agent.ts": 3 }[name] ?? 0;
+  for (const name of fs.readdirSync(path.join(ROOT, "examples")).filter((each) => /\.(json|ts|py)$/.test(each))) {
+    const errors = { "broken.kimi.json": 1, "broken-agent.ts": 3, "broken_loop.py": 2 }[name] ?? 0;
     it(`${name} has ${errors} findings, and none after its fixes`, async () => {
       const analysis = await read(readFile("examples", name));
       assert.deepEqual([analysis.problems.length, fixAll(analysis, { unsafe: true }).analysis.problems], [errors, []]);
