@@ -61,6 +61,10 @@ export function valueAt(root: Data, path: Path): MaybeData {
   );
 }
 
+export function startsWith(path: Path, start: Path): boolean {
+  return start.every((step, index) => path[index] === step);
+}
+
 /** The strings that a value is, or may be. */
 export function possibleStrings(value: MaybeData): string[] {
   if (typeof value === "string") return [value];

@@ -3,7 +3,7 @@
  * the defaults and without them, and a finding that only the first run gives says so and is at most a warning.
  */
 import { t } from "@vscode/l10n";
-import { type Data, type DataObject, type Path, Unknown, isObject } from "./data";
+import { type Data, type DataObject, type Path, Unknown, isObject, startsWith } from "./data";
 import type { Edit } from "./edits";
 import { type Finding, type Subject, show, showAny } from "./rule";
 import type { Target } from "./target";
@@ -81,8 +81,4 @@ function aim(edit: Edit, defaults: Default[]): Edit {
 
 function keyOf({ rule, severity, at }: Finding): string {
   return JSON.stringify([rule, severity, at.path]);
-}
-
-function startsWith(path: Path, start: Path): boolean {
-  return start.every((step, index) => path[index] === step);
 }

@@ -46,7 +46,9 @@ const ALL_FIELDS = new Set<string>([
   ...FIELD_TYPES.keys(),
   ...IGNORED_FIELDS,
   ...["thinking", "tool_choice", "response_format", "stop", "logit_bias", "functions", "function_call"],
-  ...["partial", "extra_body", "extra_headers", "timeout", "lens", "$schema"],
+  ...["partial", "prompt_cache_breakpoint", "extra_body", "extra_headers", "extra_query", "timeout", "lens", "$schema"],
+  // A request that was ported from another host may still have these.
+  ...["top_k", "min_p", "repetition_penalty", "enable_thinking", "chat_template_kwargs", "prompt_cache_retention"],
 ]);
 
 /**

@@ -43,6 +43,21 @@ const PART_OWNERS = new Map<unknown, ForeignShape["owner"]>([
 ]);
 
 export function foreignShapeOf(request: DataObject): ForeignShape | undefined {
+  const shape = shapeOfRequest(request);
+  return shape?.distinctive && isWireRequest(request) ? { ...shape, distinctive: false } : shape;
+}
+
+/** It has a model, and a form that no other library has. So what it has of theirs was left over from a port. */
+function isWireRequest({ model, messages, max_completion_tokens: budget }: DataObject): boolean {
+  if (typeof model !== "string" || !isList(messages)) return false;
+  const isWireCall = (call: Data | Gap) =>
+    isObject(call) && call.id !== undefined && typeof field(call.function, "arguments") === "string";
+  const makesWireCall = (message: Data | Gap) =>
+    isObject(message) && isList(message.tool_calls) && message.tool_calls.some(isWireCall);
+  return budget !== undefined || messages.some(makesWireCall);
+}
+
+function shapeOfRequest(request: DataObject): ForeignShape | undefined {
   if (isList(request.tools) && request.tools.some((tool) => isObject(tool) && tool.input_schema !== undefined)) {
     return { owner: "Anthropic", distinctive: true };
   }
@@ -55,7 +70,7 @@ export function foreignShapeOf(request: DataObject): ForeignShape | undefined {
   let hasResultId = false;
   for (const message of isList(request.messages) ? request.messages : []) {
     if (!isObject(message)) continue;
-    const shape = shapeOfMessage(message);
+    const shape = shapeOfMessage(message, request);
     if (shape?.distinctive) return shape;
     found ??= shape;
     hasOtherRole ||= typeof message.role === "string" && !CHAT_ROLES.has(message.role);
@@ -77,7 +92,7 @@ function hasChatOnlyForms({ messages, tools }: DataObject): boolean {
   return (isList(messages) && messages.some(isChatOnly)) || (isList(tools) && tools.some(isToolDefinition));
 }
 
-function shapeOfMessage(message: DataObject): ForeignShape | undefined {
+function shapeOfMessage(message: DataObject, { model }: DataObject): ForeignShape | undefined {
   const { role, content, tool_calls: calls } = message;
   if (isList(content)) {
     for (const part of content) {
@@ -85,7 +100,8 @@ function shapeOfMessage(message: DataObject): ForeignShape | undefined {
       if (owner) return { owner, distinctive: true };
     }
   }
-  if (role === "human" || role === "ai") return { owner: "LangChain", distinctive: true };
+  // LangChain names the model on its client, never beside the messages.
+  if (role === "human" || role === "ai") return { owner: "LangChain", distinctive: typeof model !== "string" };
   // An SDK or an app that spells these keys its own way converts the list before it is sent.
   if ((message.toolCalls ?? message.toolCallId ?? message.toolInvocations) !== undefined)
     return { owner: "other", distinctive: true };

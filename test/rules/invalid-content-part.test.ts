@@ -1,5 +1,5 @@
 import { Unknown } from "../../src/lint/data";
-import { kimi, user } from "../support/messages";
+import { asks, kimi, result, user } from "../support/messages";
 import { accepts, reports } from "./cases";
 
 describe("invalid-content-part", () => {
@@ -8,6 +8,7 @@ describe("invalid-content-part", () => {
   const computed = (known) => new Unknown("url", [], {}, known);
 
   reports("invalid-content-part", {
+    "rows as a tool result, once": [kimi([user(), asks("a"), result("a", [{ n: 1 }, { n: 2 }])]), "error 2.content"],
     "a web address": [image("https://example.com/a.png"), "error url"],
     "a bare one": [part({ type: "video_url", video_url: "http://example.com/a.mp4" }), "error video_url"],
     "a computed one": [image(computed("https://example.com/.png")), "error url"],

@@ -7,6 +7,12 @@ describe("invalid-parameter", () => {
   const text = { type: "text", text: "Hi" };
 
   reports("invalid-parameter", {
+    "a cache breakpoint on a message": [
+      kimi([{ ...user(), prompt_cache_breakpoint: {} }]),
+      "error 0.prompt_cache_breakpoint",
+      ask(),
+    ],
+    "a wrong type beside another host's field": [ask({ top_k: 5, stream: "yes" }), "error stream"],
     "six stops": [ask({ stop: [..."abcdef"] }), "error stop"],
     "a stop of 33 bytes": [ask({ stop: ["a", "停".repeat(11)] }), "error stop.1"],
     logit_bias: [ask({ logit_bias: { 1: 5 } }), "error logit_bias", ask()],
@@ -31,6 +37,7 @@ describe("invalid-parameter", () => {
     "a cache's ttl": [ask({ prompt_cache_options: { mode: "implicit", ttl: "24h" } }), "error ttl"],
   });
   accepts({
+    "a null among the stop sequences": ask({ stop: ["a", null] }),
     "a record with keys of its own": ask({
       id: 7,
       user: { name: "Ada" },

@@ -8,6 +8,16 @@ describe("invalid-role", () => {
   const answer = (id) => result(id, "Found.", { name: "search" });
 
   reports("invalid-role", {
+    "LangChain's role beside a Kimi model": [
+      kimi([{ role: "human", content: "Hello." }]),
+      "error 0.role",
+      kimi([user()]),
+    ],
+    "function results of parallel calls": [
+      kimi([user(), asks("a", "b"), ...["1", "2"].map((content) => ({ role: "function", name: "search", content }))]),
+      ["error 2.role", "error 3.role"],
+      kimi([user(), asks("a", "b"), result("a", "1", { name: "search" }), result("b", "2", { name: "search" })]),
+    ],
     developer: [as("developer"), "error 0.role", as("system")],
     "a swap": [as("sytsem"), "error 0.role", as("system")],
     "a capital": [as("User"), "error 0.role", as("user")],

@@ -1,11 +1,21 @@
 import assert from "node:assert/strict";
 import { findingsIn, fixed, fixedData, offered, silent } from "../support/lint";
-import { ASKS, RESULT, asks, call, result } from "../support/messages";
+import { ASKS, RESULT, asks, call, kimi, result } from "../support/messages";
+import { reports } from "./cases";
 
 const withArguments = (args) => [asks(call("a", "search", args)), result("a")];
 const inCode = (args) => `const messages = [${ASKS.replace('"{}"', args)}, ${RESULT}];`;
 
 describe("invalid-tool-arguments", () => {
+  reports("invalid-tool-arguments", {
+    null: [kimi(withArguments(null)), "error arguments", kimi(withArguments("{}"))],
+    "a call without the key": [
+      kimi([asks({ ...call("a"), function: { name: "search" } }), result("a")]),
+      "error arguments",
+      kimi(withArguments("{}")),
+    ],
+  });
+
   it("is an error on a value, and stringifies it", async () => {
     assert.deepEqual(await findingsIn(withArguments({ q: 1 })), ['error invalid-tool-arguments "arguments"']);
     assert.deepEqual(

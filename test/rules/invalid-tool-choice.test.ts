@@ -19,6 +19,7 @@ describe("invalid-tool-choice", () => {
     "an undeclared name": [choose(named("open"), off), "error function.name"],
   });
   accepts({
+    "an empty string": ask({ tool_choice: "" }),
     "auto without tools": ask({ tool_choice: "auto" }),
     "required with thinking off": choose("required", off),
     "a name with thinking off": choose(named("search"), off),

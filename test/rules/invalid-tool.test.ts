@@ -8,6 +8,11 @@ describe("invalid-tool", () => {
   const right = one(tool("search"));
 
   reports("invalid-tool", {
+    "Anthropic's form in a Chat Completions request": [
+      ask({ max_completion_tokens: 32000, tools: [{ name: "search", input_schema: { type: "object" } }] }),
+      "error 0.name",
+      ask({ max_completion_tokens: 32000, tools: [tool("search")] }),
+    ],
     "a flat tool": [one({ type: "function", ...definition }), "error 0.name", right],
     "a bare function": [one(definition), "error 0.name", right],
     "an MCP tool": [

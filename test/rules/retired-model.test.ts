@@ -8,6 +8,11 @@ describe("retired-model", () => {
   const tools = [tool("search")];
 
   reports("retired-model", {
+    "a retired model alone, though it has a logit_bias": [
+      ask({ model: "kimi-latest", logit_bias: { 1: 1 } }),
+      "error model",
+      ask({ model: "kimi-k3.1-pro" }),
+    ],
     "a retired id, and not its parameters": [
       ask({ model: "moonshot-v1-8k", temperature: 0.3, top_p: 0.95, n: 2 }),
       "error model",

@@ -5,6 +5,11 @@ describe("schema-not-enforced", () => {
   const union = [object({ a: string }), object({ b: string })];
 
   reports("schema-not-enforced", {
+    "a bound in quotes": [
+      withField({ type: "integer", minimum: "1" }),
+      "hint a.minimum",
+      withField({ type: "integer", minimum: 1 }),
+    ],
     "a lone oneOf": [withField({ oneOf: union }), "warning oneOf", withField({ anyOf: union })],
     "oneOf on a bare object": [
       withField({ type: "object", oneOf: union }),

@@ -14,6 +14,7 @@ describe("schema-rejected", () => {
   const padded = (bytes) => withSchema({ type: "object", description: "é".repeat(50000) + "x".repeat(bytes - 100034) });
 
   reports("schema-rejected", {
+    "a union at the root, once": [withSchema({ oneOf: [object({}), object({})] }), "error parameters"],
     "a Python type": [withField({ type: "int" }), "error a.type", withField({ type: "integer" })],
     "a bad type in an array": [
       withField({ type: ["string", null] }),

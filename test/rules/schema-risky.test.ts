@@ -27,8 +27,21 @@ describe("schema-risky", () => {
       "warning a.maxLength",
     ],
     "a keyword beside $ref and in its target": [
-      defined({ ...ref, description: "a" }, { ...string, description: "b" }),
-      "warning a.description",
+      defined({ ...ref, default: "a" }, { ...string, default: "b" }),
+      "warning a.default",
+    ],
+    "a keyword beside $ref and in a branch of its target": [
+      defined({ ...ref, maxLength: 9 }, { anyOf: [{ ...string, maxLength: 5 }, { type: "null" }] }),
+      "warning a.maxLength",
+    ],
+    "required on an array, where it was meant for the items": [
+      withField({ type: "array", items: object({ b: string }), required: ["b"] }),
+      "warning a.required.0",
+    ],
+    "a pointer at a sibling, as zod-to-json-schema writes it": [
+      withSchema(object({ a: object({ c: string }), b: { $ref: "#/properties/a" } })),
+      "warning b.$ref",
+      withSchema(object({ a: object({ c: string }), b: object({ c: string }) })),
     ],
     "an undeclared name": [
       withField(string, { required: ["a", "city"] }),
@@ -66,6 +79,10 @@ describe("schema-risky", () => {
     "references that double 200 times": [diamonds(200), "warning $defs"],
   });
   accepts({
+    "a field and its model that both have a description, as pydantic writes them": defined(
+      { ...ref, description: "a", title: "a" },
+      { ...string, description: "b", title: "b" },
+    ),
     "annotations on parent and branch": withField({
       title: "A",
       description: "a",

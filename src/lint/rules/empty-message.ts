@@ -60,7 +60,12 @@ function checkBlank({ chain, extent }: RuleContext, message: DataObject, positio
     at,
     message: hasReasoning
       ? t("This turn holds only reasoning, as when the token budget ran out, and Kimi may answer 400. Leave it out.")
-      : t("This {0} message is empty, so Kimi answers 400. Give it content, or leave it out.", show(role)),
+      : role === "assistant"
+        ? t("This assistant message is empty, so Kimi answers 400. Give it content, or leave it out.")
+        : t(
+            "This {0} message is empty, which Moonshot's documents rule out. Give it content, or leave it out.",
+            show(role),
+          ),
     fixes: () => [emptied(message, position)],
   });
 }

@@ -22,7 +22,7 @@ export const ignoredParameter: Rule = {
         message:
           key === "parallel_tool_calls"
             ? t("Kimi ignores parallel_tool_calls, and may still make several calls in one reply. Answer all of them.")
-            : t("Kimi accepts {0} and ignores it.", key),
+            : t("Kimi accepts {0} and ignores it. Remove it.", key),
         fixes: () => [removeKey([key])],
       });
     }

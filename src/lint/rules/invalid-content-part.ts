@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { type Data, type DataObject, type Gap, type Path, Unknown } from "../data";
+import { type Data, type DataList, type DataObject, type Gap, type Path, Unknown } from "../data";
 import { field, isGiven, isHole, isList, isObject, isTemplate } from "../data";
 import { Moved, fix, set } from "../edits";
 import { type Report, type Rule, show, showAny } from "../rule";
@@ -13,7 +13,7 @@ const FORMATS = {
   },
 };
 /** In a computed URL the subtype may be only partly known, so only a whole one counts. */
-const WHOLE_SUBTYPE = /^(svg\+xml|tiff|avif|x-icon|pdf|x-matroska)$/;
+const WHOLE_SUBTYPE = /^(svg\+xml|tiff|avif|x-icon|vnd\.microsoft\.icon|pdf|x-matroska)$/;
 
 export const invalidContentPart: Rule = {
   id: "invalid-content-part",
@@ -23,6 +23,10 @@ export const invalidContentPart: Rule = {
     for (let position = 0; position < messages.length; position++) {
       const message = messages[position];
       if (!isObject(message) || !isList(message.content)) continue;
+      if (message.role === "tool" && isPlainData(message.content)) {
+        report(notParts(["messages", position, "content"]));
+        continue;
+      }
       message.content.forEach((part, index) => {
         if (isObject(part) && part.type === "text" && typeof part.text === "string") return;
         const fault = faultOf(part, ["messages", position, "content", index]);
@@ -34,6 +38,20 @@ export const invalidContentPart: Rule = {
 
 function error(path: Path, message: string, fixes?: Report["fixes"]): Report {
   return { severity: "error", at: { path }, message, fixes };
+}
+
+/** A list in which nothing resembles a part, such as the rows that a tool returned. */
+function isPlainData(content: DataList): boolean {
+  const mayBePart = (item: Data | Gap) =>
+    isHole(item) ||
+    isTemplate(item) ||
+    ["type", "text", "image_url", "video_url"].some((key) => field(item, key) !== undefined);
+  return content.length > 0 && !content.some(mayBePart);
+}
+
+function notParts(path: Path): Report {
+  const message = t("Kimi reads an array in content as parts, and this one holds plain data. Send it as JSON text.");
+  return error(path, message, () => [fix(t("Stringify {0}", "content"), { op: "stringify", path })]);
 }
 
 function faultOf(part: Data | Gap, path: Path): Report | undefined {

@@ -32,7 +32,9 @@ export const invalidParameter: Rule = {
     checkCache(request, error);
     checkBudget(context, error);
     const { logit_bias: bias, stream_options: options } = request;
-    if (isGiven(bias) && !(isObject(bias) && Object.keys(bias).length === 0)) {
+    // The fix of a retired model removes it, as it does a temperature.
+    const isRetired = context.model === undefined && context.target.row?.status === "retired";
+    if (isGiven(bias) && !isRetired && !(isObject(bias) && Object.keys(bias).length === 0)) {
       report({
         severity: "error",
         at: { path: ["logit_bias"], key: true },
@@ -57,7 +59,8 @@ function wrongType(path: Path, value: Data, type: JsonType, error: Complain): vo
     const isMeant = (typeof parsed === "number" || typeof parsed === "boolean") && hasType(parsed, type);
     return isMeant ? [fix(t("Use {0}", String(parsed)), set(path, parsed))] : [];
   };
-  error(path, t("{0} must be {1}, not {2}, or Kimi answers 400.", key, describeType(type), showAny(value)), fixes);
+  const message = t("{0} must be {1}, not {2}, or Kimi answers 400.", key, describeType(type), showAny(value));
+  error(path, key === "content" && type === "string" ? t("{0} Send it as JSON text.", message) : message, fixes);
 }
 
 function checkMessages({ chain: { messages }, extent }: RuleContext, error: Complain): void {
@@ -75,6 +78,7 @@ function checkMessages({ chain: { messages }, extent }: RuleContext, error: Comp
     const check = (key: string, value: Data | undefined, type: JsonType) => {
       if (isGiven(value) && !hasType(value, type)) wrongType(["messages", position, key], value, type, error);
     };
+    if (message.prompt_cache_breakpoint !== undefined) checkBreakpoint(message, ["messages", position], error);
     if (name !== undefined) check("name", name, "string");
     if (partial !== undefined) check("partial", partial, "boolean");
     if (calls !== undefined) check("tool_calls", calls, "array");
@@ -94,7 +98,7 @@ function checkMessages({ chain: { messages }, extent }: RuleContext, error: Comp
 function checkStop({ stop }: DataObject, error: Complain): void {
   if (!isGiven(stop)) return;
   const checkOne = (sequence: Data | Gap, path: Path) => {
-    if (sequence instanceof Gap) return;
+    if (sequence instanceof Gap || sequence === null) return;
     const text = sequence instanceof Unknown ? sequence.knownText : sequence;
     if (typeof text !== "string") return error(path, t("A stop sequence must be a string, not {0}.", showAny(text)));
     const bytes = utf8Length(text);
@@ -116,7 +120,7 @@ function checkLogprobs(request: DataObject, error: Complain): void {
   const path = ["top_logprobs"];
   const logprobs = field(request, "logprobs");
   if (top < 0 || top > MOST_TOP_LOGPROBS) {
-    error(path, t("top_logprobs is {0}. Kimi allows 0 to 20.", top));
+    error(path, t("top_logprobs is {0}. Use 0 to 20.", top));
   } else if (top > 0 && (logprobs == null || logprobs === false)) {
     error(path, t("top_logprobs needs logprobs to be true, or Kimi answers 400."), () => [
       fix(t("Set logprobs to true"), set(["logprobs"], true)),

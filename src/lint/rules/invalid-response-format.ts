@@ -21,7 +21,8 @@ export const invalidResponseFormat: Rule = {
     const type = isObject(format) ? field(format, "type") : format;
     const meant = TYPES.includes(type) ? type : field(format, "json_schema") == null ? "json_object" : "json_schema";
     const use = (path: Path, value: NewValue) => () =>
-      typeof meant === "string" && (meant === type || (typeof type === "string" && /json/i.test(type)))
+      typeof meant === "string" &&
+      (meant === type || meant === "json_schema" || (typeof type === "string" && /json/i.test(type)))
         ? [fix(t("Use the type {0}", show(meant)), set(path, value))]
         : [];
     if (!isObject(format)) {
@@ -77,7 +78,10 @@ function checkWrapper(format: DataObject, error: (path: Path, message: string, f
     error([...WRAPPER, "name"], t("The name of json_schema must be a string, not {0}.", showAny(name)));
   }
   if (schema == null || (isObject(schema) && schema[UNKNOWN_KEYS] === undefined && Object.keys(schema).length === 0)) {
-    error([...WRAPPER, "schema"], t("json_schema has no schema, so Kimi answers 400. Describe the object you expect."));
+    error(
+      [...WRAPPER, "schema"],
+      t("The schema of json_schema is missing or empty, so Kimi answers 400. Describe the object you expect."),
+    );
   } else if (isGiven(schema) && !isObject(schema) && !isTemplate(schema)) {
     error([...WRAPPER, "schema"], t("The schema must be an object, not {0}, or Kimi answers 400.", showAny(schema)));
   }

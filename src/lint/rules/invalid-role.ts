@@ -78,8 +78,10 @@ function asToolResult({ chain }: RuleContext, message: DataObject, position: num
   const turn = chain.turns.findLast((each) => each.position < position && each.message);
   const waiting: Call[] = turn?.calls.filter((call) => !call.result) ?? [];
   const named = waiting.filter((call) => functionField(call, "name") === message.name);
-  const [call, other] = named.length > 0 ? named : waiting;
-  if (!call || other) return [];
+  // Where the name does not tell, results come in the order of their calls.
+  const earlier = turn ? position - turn.position - turn.results.length - 1 : 0;
+  const call = named.length === 1 ? named[0] : waiting[earlier];
+  if (!call) return [];
   const { id, edits } = idToAnswer(chain, call);
   return [fix(title, ...edits, ...answer(id))];
 }

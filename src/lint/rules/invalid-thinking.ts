@@ -37,7 +37,10 @@ function notAnObject(request: DataObject, model: Model | undefined): Report {
   return {
     severity: "error",
     at: { path: THINKING },
-    message: t('thinking must be an object with a type, "enabled" or "disabled", not {0}.', showAny(thinking)),
+    message: t(
+      'thinking must be an object, not {0}. Give it a type, "enabled" or "disabled", or leave it out.',
+      showAny(thinking),
+    ),
     fixes() {
       if (!meansOff || model?.thinking === "always") return [removeKey(THINKING)];
       if (model?.thinkingControl === "reasoning_effort") return useEffort(request, model, "none");
@@ -63,16 +66,12 @@ function thinkingFault(request: DataObject, thinking: DataObject, model: Model):
       return {
         severity: "warning",
         at: { ...at(key), key: true },
-        message: t(
-          "thinking.{0} is not documented for {1}, though it has been accepted. Use reasoning_effort.",
-          key,
-          model.id,
-        ),
+        message: t("thinking.{0} is not documented for {1}. Use reasoning_effort.", key, model.id),
         fixes: () => (wanted === undefined ? [removeKey(THINKING)] : useEffort(request, model, wanted)),
       };
     }
     if (!isGiven(keep) || model.keepsReasoning !== "always") return undefined;
-    const message = t("{0} always keeps its earlier reasoning, so thinking.keep is not needed.", model.id);
+    const message = t("{0} always keeps its earlier reasoning, so thinking.keep is not needed. Remove it.", model.id);
     return { severity: "hint", at: { ...at("keep"), key: true }, message, fixes: drop("keep") };
   }
   if (model.thinkingControl !== "thinking") return undefined;
@@ -107,7 +106,7 @@ function effortFault(request: DataObject, effort: string, model: Model): Report 
     return {
       severity: "warning",
       at: { path: EFFORT, key: true },
-      message: t("reasoning_effort is not documented for {0}, whose control is thinking.type.", model.id),
+      message: t("reasoning_effort is not documented for {0}. Leave it out, or use thinking.type.", model.id),
       fixes: switchesOff
         ? () => [fix(t("Switch thinking off with thinking.type"), remove(EFFORT), set(THINKING, { type: "disabled" }))]
         : drop,
@@ -118,7 +117,7 @@ function effortFault(request: DataObject, effort: string, model: Model): Report 
     severity: "warning",
     at: { path: EFFORT },
     message: t(
-      "The effort {0} is not documented for {1}, though it has been accepted. Use one of: {2}.",
+      "The effort {0} is not documented for {1}. Use one of: {2}.",
       show(effort),
       model.id,
       model.efforts.join(", "),

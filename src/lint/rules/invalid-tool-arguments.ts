@@ -9,7 +9,7 @@ export const invalidToolArguments: Rule = {
   id: "invalid-tool-arguments",
   summary: () => t("Call arguments that are not a string of complete JSON."),
   scope: "any",
-  check({ chain }, report) {
+  check({ chain, target }, report) {
     for (const call of chain.calls) {
       const fn = field(call.data, "function");
       if (!isObject(fn)) continue;
@@ -20,9 +20,10 @@ export const invalidToolArguments: Rule = {
 
       if (args == null || args === "") {
         report({
-          severity: "warning",
+          // A fixture for no known target may leave out what its test does not need.
+          severity: args === null || (args === undefined && target.kind === "kimi") ? "error" : "warning",
           at: { path },
-          message: t('The call of {0} has no arguments. A call without any is written "{}".', name),
+          message: t('The call of {0} has no arguments. Write "{}" for a call that takes none.', name),
           fixes: () => [
             { title: t('Set the arguments to "{}"'), safe: false, edits: [{ op: "set", path, value: "{}" }] },
           ],
@@ -33,7 +34,7 @@ export const invalidToolArguments: Rule = {
           severity: "warning",
           at: { path },
           message: t(
-            "The arguments of {0} are not complete JSON: {1} Restore them from the reply, or drop the turn.",
+            "The arguments of {0} are not complete JSON. Restore them from the reply, or drop the turn. They read: {1}",
             name,
             excerpt(args),
           ),

@@ -12,7 +12,8 @@ export const invalidToolChoice: Rule = {
   scope: "moonshot",
   check(context, report) {
     const choice = context.request.tool_choice;
-    if (!isGiven(choice) || choice === "auto" || choice === "none" || isTemplate(choice)) return;
+    // The server reads an empty string as no choice.
+    if (!isGiven(choice) || choice === "" || choice === "auto" || choice === "none" || isTemplate(choice)) return;
     const fault = faultOf(context, choice);
     if (fault) report({ severity: "error", at: { path: PATH }, ...fault });
   },
@@ -36,10 +37,14 @@ function faultOf(context: RuleContext, choice: Data): (Pick<Report, "message"> &
     const word = type ?? choice;
     return {
       at,
-      message: t(
-        'Kimi does not know this tool_choice, {0}, and answers 400. Use "auto", "none", "required", or the type "function" with a function that holds the name.',
-        showAny(choice),
-      ),
+      message: isObject(choice)
+        ? t(
+            'This tool_choice names no function. Use "auto", "none", "required", or the type "function" with the name under "function".',
+          )
+        : t(
+            'tool_choice cannot be {0}, or Kimi answers 400. Use "auto", "none", "required", or an object that names a function.',
+            showAny(choice),
+          ),
       fixes: () => (word === "auto" || word === "none" ? [use(word)] : nearestAllowed()),
     };
   }

@@ -30,9 +30,7 @@ export const misplacedPartial: Rule = {
 
     // Outside a request, an object that holds messages is often an app's own state.
     if (request.partial === true && (extent.end === "sent" || request.model !== undefined)) {
-      const message = t(
-        "partial has no effect at the top level of a request. It belongs on the last message, an assistant message.",
-      );
+      const message = t("partial is no field of the request. Put it on the last message, an assistant message.");
       report({ severity: "warning", at: { path: ["partial"], key: true }, message, fixes: fixes(["partial"]) });
     }
     for (const [position, item] of messages.entries()) {

@@ -3,21 +3,22 @@ import { tryParse } from "../../api/json";
 import type { Data } from "../data";
 import { fix, set } from "../edits";
 import { showAny } from "../rule";
-import { type Node, type Schema, dropped, flattened, pathOf, removeIfNull, risky } from "./model";
+import { type Node, type Schema, dropped, flattened, pathOf, removal, risky } from "./model";
 
 const UPPER = { minimum: "maximum", minLength: "maxLength", minItems: "maxItems" } as const;
 
 export function checkBound(schema: Schema, node: Node, keyword: string, bound: Data): void {
   if (typeof bound === "bigint") return;
-  if (typeof bound !== "number") {
+  if (bound === null) {
+    const message = t("{0} is null, which Kimi's newer validator refuses. Give it a number, or remove it.", keyword);
+    risky(schema, [node, keyword], message, removal(schema, node, keyword));
+  } else if (typeof bound !== "number") {
     const number = typeof bound === "string" ? tryParse(bound) : undefined;
-    risky(
+    dropped(
       schema,
       [node, keyword],
-      t("{0} is {1}, which Kimi's newer validator refuses. Give it a number, or remove it.", keyword, showAny(bound)),
-      typeof number === "number"
-        ? () => [fix(t("Use {0}", number), set(pathOf(schema, node, keyword), number))]
-        : removeIfNull(schema, node, keyword),
+      t("{0} is {1}, which Kimi does not enforce. Give it a number.", keyword, showAny(bound)),
+      () => (typeof number === "number" ? [fix(t("Use {0}", number), set(pathOf(schema, node, keyword), number))] : []),
     );
   } else if (keyword !== "minimum" && keyword !== "maximum" && (bound < 0 || !Number.isInteger(bound))) {
     dropped(

@@ -27,7 +27,10 @@ export function checkEnum(schema: Schema, node: Node, values: Data): void {
   const types = typesOf(node.schema);
   if (!types) return;
   if (!allowsEnum(types)) {
-    const message = t("Beside enum, several types must be one scalar type and null, or Kimi answers 400. Use anyOf.");
+    const message = t(
+      "The types {0} cannot stand beside enum, so Kimi answers 400. Use anyOf, or one scalar type and null.",
+      types.join(" | "),
+    );
     return rejected(schema, [node, "type"], message, () => asAnyOf(schema, node, types));
   }
   const isStray = (value: Data | Gap) => !isHole(value) && !types.some((type) => hasType(value, type));

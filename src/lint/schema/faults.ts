@@ -69,7 +69,11 @@ function checkRootType(schema: Schema, top: Node): void {
     schema,
     type === undefined ? [top] : [top, "type"],
     type === undefined
-      ? t('The parameters have no type, so Kimi answers 400. Add "type": "object".')
+      ? (root.anyOf ?? root.oneOf) === undefined
+        ? t('The parameters have no type, so Kimi answers 400. Add "type": "object".')
+        : t(
+            'The parameters are a union with no type, so Kimi answers 400. Make them an "object", with the choice inside a property.',
+          )
       : t('The type of the parameters must be "object", not {0}, or Kimi answers 400.', showAny(type)),
     () => (isObjectSchema || isBareMap ? [fix(t('Give the parameters the type "object"'), edit)] : []),
     type === undefined ? "key" : "value",

@@ -1,14 +1,17 @@
 /** Follows each `$ref` to its node. */
 import { t } from "@vscode/l10n";
 import { type Data, type DataObject, type Gap, type Path, UNKNOWN_KEYS, Unknown } from "../data";
-import { isHole, isList, isObject } from "../data";
-import { Moved, type Edit, type Fix, fix, remove, rename, set } from "../edits";
+import { isFullyKnown, isHole, isList, isObject, startsWith } from "../data";
+import { Moved, type Edit, type Fix, type NewValue, fix, remove, rename, set } from "../edits";
 import { show, showAny } from "../rule";
+import { exceedsSize } from "./limits";
 import { type Node, type Schema, lacks, pathOf, rejected, risky } from "./model";
 import { checkReferenceSiblings } from "./siblings";
 
 const DEFS = "#/$defs/";
 const DEFINITIONS = "#/definitions/";
+/** A larger schema belongs under $defs, where it is written once. */
+const MOST_COPIED_BYTES = 2000;
 
 /**
  * Returns whether all are sound. `enter` walks a target that lies under a keyword which the walk passes by,
@@ -58,13 +61,8 @@ export function linkReferences(
         "{0} does not start with #/$defs/, which Kimi has refused with a 400. Define it there.",
         show(reference),
       );
-      risky(
-        schema,
-        [node, "$ref"],
-        message,
-        reference.startsWith(DEFINITIONS) ? renameDefinitions : undefined,
-        "value",
-      );
+      const fixes = reference.startsWith(DEFINITIONS) ? renameDefinitions : () => inline(schema, node, found);
+      risky(schema, [node, "$ref"], message, fixes, "value");
     }
     if (found === "unknown") continue;
     if (!find(found.value)) enter(found.value, found.path);
@@ -74,7 +72,9 @@ export function linkReferences(
   return areSound;
 }
 
-function resolve(root: DataObject, reference: string): { value: DataObject; path: Path } | "unknown" | undefined {
+type Found = { value: DataObject; path: Path } | "unknown";
+
+function resolve(root: DataObject, reference: string): Found | undefined {
   if (reference !== "#" && !reference.startsWith("#/")) return undefined;
   const path: (string | number)[] = [];
   let value: Data | Gap | undefined = root;
@@ -122,6 +122,17 @@ function redirect(schema: Schema, node: Node, reference: string, renameDefinitio
   if (!owner) return [];
   const path = pathOf(schema, owner, "$defs");
   return [fix(t("Move $defs to the root"), remove(path), set([...schema.path, "$defs"], new Moved(path)))];
+}
+
+/** zod-to-json-schema writes a schema once, and points at it from wherever else it is used. */
+function inline(schema: Schema, node: Node, target: Found): Fix[] {
+  const isAlone = Object.keys(node.schema).length === 1 && node.schema[UNKNOWN_KEYS] === undefined;
+  if (target === "unknown" || !isAlone || exceedsSize(target.value, MOST_COPIED_BYTES) || !isFullyKnown(target.value))
+    return [];
+  const [path, original] = [pathOf(schema, node), [...schema.path, ...target.path]];
+  // A schema that holds the reference would have to be copied without end.
+  if (startsWith(path, original)) return [];
+  return [fix(t("Replace the reference by a copy of its schema"), set(path, target.value as NewValue))];
 }
 
 function definitionsToDefs({ root, path }: Schema): Fix[] {

@@ -8,7 +8,7 @@ import { type Node, type Schema, dropped, lacks, pathOf, rejected, removal, risk
 /** Up to this length, searching the list is quicker than building a set. */
 const SHORT = 16;
 
-/** Returns whether it is a list at all. */
+/** Returns whether it is left to be judged against the type. */
 export function checkRequired(schema: Schema, node: Node, names: Data): boolean {
   if (!isList(names)) {
     const message =
@@ -21,9 +21,10 @@ export function checkRequired(schema: Schema, node: Node, names: Data): boolean 
     rejected(schema, [node, "required"], message, () => asList(schema, node, names));
     return false;
   }
-  const { type } = node.schema;
   const properties = field(node.schema, "properties");
-  const isCheckable = (type === undefined || type === "object" || isList(type)) && !isHole(properties);
+  // Where the root of a tool has another type, that is the one mistake.
+  const isWrongRoot = node.via === "root" && schema.isTool && (node.schema.type ?? "object") !== "object";
+  const isCheckable = !isWrongRoot && !isHole(properties);
   const seen = names.length > SHORT ? new Set<string>() : undefined;
   names.forEach((name, index) => {
     if (isHole(name)) return;
@@ -37,14 +38,14 @@ export function checkRequired(schema: Schema, node: Node, names: Data): boolean 
     const path = pathOf(schema, node, "required", index);
     const takeOut = fix(t("Remove {0} from required", show(name)), remove(path));
     if (isRepeat) {
-      const message = t("{0} is required twice. Kimi drops the repeat.", show(name));
+      const message = t("{0} is required twice. Kimi drops the repeat. Remove it.", show(name));
       return dropped(schema, [node, "required", index], message, () => [takeOut]);
     }
     risky(
       schema,
       [node, "required", index],
       t(
-        "{0} is required, but is not among the properties beside it. Kimi refused that with a 400, and now drops the entry.",
+        "{0} is required, but is not among the properties beside it. Kimi refused that with a 400, and now drops the entry. Declare it, or remove it.",
         show(name),
       ),
       () => {
@@ -54,7 +55,7 @@ export function checkRequired(schema: Schema, node: Node, names: Data): boolean 
       },
     );
   });
-  return true;
+  return properties !== undefined || names.length === 0;
 }
 
 function asList(schema: Schema, node: Node, value: Data): Fix[] {

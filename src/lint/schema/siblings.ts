@@ -1,15 +1,12 @@
 /** What stands beside `anyOf` or `$ref`. The older validator refuses most of it, and the newer merges it. */
 import { t } from "@vscode/l10n";
-import { type DataList, type DataObject, isHole, isObject, isSame } from "../data";
+import { type DataList, type DataObject, isHole, isList, isObject, isSame } from "../data";
 import { Moved, type Fix, fix, remove, set } from "../edits";
 import { type Node, type Schema, dropped, lacks, pathOf, removal, risky } from "./model";
 import { CONSTRAINTS, isType } from "./types";
 
-const ANNOTATIONS = ["description", "title", "default"];
-
-function isConstraint(keyword: string): boolean {
-  return CONSTRAINTS.has(keyword) || keyword === "enum";
-}
+/** Both validators let a description and a title stand twice. The others have checks of their own. */
+const MAY_REPEAT = new Set(["description", "title", "type", "anyOf", "$ref"]);
 
 function has(schema: DataObject, keyword: string): boolean {
   return schema[keyword] !== undefined && !isHole(schema[keyword]);
@@ -27,7 +24,7 @@ export function checkAnyOfSiblings(schema: Schema, node: Node, branches: DataLis
     risky(schema, [node, "type"], message, () => typeIntoBranches(schema, node, branches));
   }
   for (const keyword in node.schema) {
-    if ((!isConstraint(keyword) && keyword !== "default") || !has(node.schema, keyword)) continue;
+    if (MAY_REPEAT.has(keyword) || !has(node.schema, keyword)) continue;
     const own = branches.filter((branch) => isObject(branch) && has(branch, keyword));
     if (own.length > 0) {
       const isRedundant = branches.every((branch) => isObject(branch) && isSame(branch[keyword], node.schema[keyword]));
@@ -40,7 +37,7 @@ export function checkAnyOfSiblings(schema: Schema, node: Node, branches: DataLis
         ),
         isRedundant ? removal(schema, node, keyword) : undefined,
       );
-    } else if (!hasType && keyword !== "default" && keyword !== "enum") {
+    } else if (!hasType && CONSTRAINTS.has(keyword)) {
       dropped(schema, [node, keyword], t("Kimi merges {0} into the branches of anyOf. Write it there.", keyword));
     }
   }
@@ -59,10 +56,11 @@ function typeIntoBranches(schema: Schema, node: Node, branches: DataList): Fix[]
 }
 
 export function checkReferenceSiblings(schema: Schema, node: Node, target: DataObject): void {
+  const isInTarget = (keyword: string) =>
+    has(target, keyword) || (isList(target.anyOf) && target.anyOf.some((each) => isObject(each) && has(each, keyword)));
   for (const keyword in node.schema) {
     if (!has(node.schema, keyword)) continue;
-    const isAnnotation = ANNOTATIONS.includes(keyword);
-    const isRedundant = isAnnotation || isSame(node.schema[keyword], target[keyword]);
+    const isRedundant = keyword === "default" || isSame(node.schema[keyword], target[keyword]);
     const fixes = isRedundant ? removal(schema, node, keyword) : undefined;
     if (keyword === "type") {
       const isNeeded = node.via === "root" && schema.isTool;
@@ -70,14 +68,17 @@ export function checkReferenceSiblings(schema: Schema, node: Node, target: DataO
         ? t("$ref beside the root's type was refused with a 400. Write the definition's keywords at the root.")
         : t("type beside $ref was refused with a 400. Keep it in the definition alone.");
       risky(schema, [node, keyword], message, isNeeded ? undefined : fixes);
-    } else if ((isAnnotation || isConstraint(keyword)) && has(target, keyword)) {
+    } else if (!MAY_REPEAT.has(keyword) && isInTarget(keyword)) {
       const message = t(
         "{0} stands both beside $ref and in its target. Kimi refused that with a 400. Keep one.",
         keyword,
       );
       risky(schema, [node, keyword], message, fixes);
     } else if (CONSTRAINTS.has(keyword) && !has(node.schema, "type")) {
-      const message = t("Kimi merges {0} into the target of $ref, or drops it if that is recursive.", keyword);
+      const message = t(
+        "Kimi merges {0} into the target of $ref, or drops it if that is recursive. Write it in the definition.",
+        keyword,
+      );
       dropped(schema, [node, keyword], message);
     }
   }

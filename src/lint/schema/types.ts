@@ -79,7 +79,7 @@ export function checkType(schema: Schema, node: Node, type: Data): void {
     dropped(
       schema,
       [node, "type", index],
-      t("The type {0} is listed twice. Kimi drops the repeat.", show(each)),
+      t("The type {0} is listed twice. Kimi drops the repeat. Remove it.", show(each)),
       fixes,
     );
   });
@@ -111,8 +111,8 @@ function invalidType(schema: Schema, place: Place, type: Data): void {
   const meant = type === null && place.length > 2 ? "null" : typeMeantBy(type);
   const message =
     meant === undefined
-      ? t("{0} is not a type, so Kimi answers 400. Use one of: {1}.", showAny(type), TYPES.join(", "))
-      : t("{0} is not a type, so Kimi answers 400. Use {1}.", showAny(type), show(meant));
+      ? t("The type cannot be {0}, or Kimi answers 400. Use one of: {1}.", showAny(type), TYPES.join(", "))
+      : t("The type cannot be {0}, or Kimi answers 400. Use {1}.", showAny(type), show(meant));
   const fixes = () => (meant ? [fix(t("Use the type {0}", show(meant)), set(pathOf(schema, ...place), meant))] : []);
   rejected(schema, place, message, fixes, "value");
 }
@@ -142,6 +142,10 @@ export function checkKeywordFitsType(schema: Schema, node: Node, keyword: string
   if (typeof type !== "string" || constrains(keyword, type as JsonType) || !isType(type)) return;
   // Where the type of a tool's root is wrong, that is the one mistake.
   if (node.via === "root" && schema.isTool && type !== "object") return;
-  const message = t("{0} means nothing for the type {1}, and Kimi deletes it.", keyword, show(type));
+  const message = t(
+    "{0} means nothing for the type {1}, and Kimi deletes it. Remove it, or correct the type.",
+    keyword,
+    show(type),
+  );
   dropped(schema, [node, keyword], message, removal(schema, node, keyword));
 }

@@ -13,11 +13,16 @@ export function checkUnsupported(schema: Schema, node: Node, keyword: string, va
   // A closed tuple is reported at its items, and a condition is one construct with its arms.
   if (keyword === "prefixItems" && node.schema.items === false) return;
   if ((keyword === "then" || keyword === "else") && node.schema.if !== undefined) return;
+  const isToolRoot = node.via === "root" && schema.isTool;
+  // A union in the place of the root's type is reported as that.
+  if (keyword === "oneOf" && isToolRoot && lacks(node.schema, "type")) return;
   const fixes = () =>
     ANNOTATION.test(keyword) ? removal(schema, node, keyword)() : rewrites(schema, node, keyword, value);
   const step =
     keyword === "oneOf"
-      ? t("Use anyOf.")
+      ? isToolRoot
+        ? t("Put the choice inside a property, as anyOf.")
+        : t("Use anyOf.")
       : keyword === "const"
         ? t("Use enum, with a type.")
         : ANNOTATION.test(keyword)
@@ -80,5 +85,9 @@ export function checkDefinitionsPlace(schema: Schema, node: Node): void {
 
 export function checkRootOnly(schema: Schema, node: Node, keyword: "$defs" | "$id"): void {
   if (node.via === "root") return;
-  dropped(schema, [node, keyword], t("Kimi deletes {0} anywhere but at the root of the schema.", keyword));
+  dropped(
+    schema,
+    [node, keyword],
+    t("Kimi deletes {0} anywhere but at the root of the schema. Move it there, or remove it.", keyword),
+  );
 }

@@ -201,7 +201,10 @@ function visitDefinitions(schema: Schema, node: Node, definitions: Data, enter: 
   }
   for (const [name, value] of Object.entries(definitions)) {
     if (name === "" || name.includes("/")) {
-      const message = t('A definition cannot be named {0}, or Kimi answers 400. Use a name without "/".', show(name));
+      const message = t(
+        'A definition cannot be named {0}, or Kimi answers 400. Give it a name that holds no "/".',
+        show(name),
+      );
       rejected(schema, [node, "$defs", name], message);
     }
     if (isObject(value)) enter(value, node, "$defs", name);
