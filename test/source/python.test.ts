@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { LimitError } from "../../src/source/limits";
 import { finds, fixed, lines, offered, read, silent } from "../support/lint";
 
 const python = { language: "python" };
@@ -87,6 +88,16 @@ describe("reading Python", () => {
       "error fixed-sampling",
       python,
     ));
+
+  it("stays within the stack on deep helpers, and refuses to copy what is nested too deeply", async () => {
+    const helper = (n) => `def f${n}(model):\n    return ${"g(".repeat(230)}f${n + 1}("kimi-k3")${")".repeat(230)}\n`;
+    await finds(
+      `${[0, 1, 2, 3, 4, 5].map(helper).join("")}m = [${USER}, ${ORPHAN}]`,
+      "error orphan-tool-result",
+      python,
+    );
+    await assert.rejects(read(`a = [${USER}]\n${"a = [a]\n".repeat(3000)}copy.deepcopy(a)`, python), LimitError);
+  });
 
   it("obeys ignore comments", () =>
     silent(`messages = [${USER},\n    # kimi-lens-ignore orphan-tool-result\n    ${RESULT}]`, python));

@@ -39,6 +39,13 @@ const LEFT_OUT = /^openai\.(_types\.)?(NOT_GIVEN|not_given|omit|NotGiven|Omit)$/
 const ENVIRONMENT = /^(process\.env|import\.meta\.env|Bun\.env|os\.environ)$/;
 
 export function evaluate(flow: Flow, expression: Expression): Value {
+  flow.depth++;
+  const value = valueOf(flow, expression);
+  flow.depth--;
+  return value;
+}
+
+function valueOf(flow: Flow, expression: Expression): Value {
   const { heap } = flow;
   switch (expression.kind) {
     case "literal":

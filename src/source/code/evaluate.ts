@@ -67,6 +67,7 @@ class Pass implements Evaluation {
   assumptions = NO_ASSUMPTIONS;
   frame: Frame | undefined;
   attempts = 0;
+  depth = 0;
 
   private readonly globals = new Scope(undefined, true);
   private readonly outerData: OuterData;

@@ -30,6 +30,8 @@ export interface Flow {
   frame: Frame | undefined;
   /** Above zero where the code after an exit may still run, in a handler. */
   attempts: number;
+  /** How many expressions are being evaluated, one inside another, across calls. */
+  depth: number;
   evaluate(expression: Expression): Value;
   bind(pattern: Pattern, slot: Slot, mode: "initialize" | "assign"): void;
   declare(pattern: Pattern, scope?: Scope, isConstant?: boolean, readyAt?: number): void;

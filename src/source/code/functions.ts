@@ -12,6 +12,8 @@ import { type Closure, type Value, absent, byDefault, oneOf, opaque } from "./va
 export type Arguments = Pick<Call, "args"> & Partial<Pick<Call, "keywords" | "syntax">>;
 
 const DEEPEST_CALL = 5;
+/** The nesting of a helper adds to its caller's, and the two must fit on the stack. */
+const DEEPEST_CALLER = 50;
 
 /** Undefined if the call is not followed. */
 export function invoke(
@@ -65,6 +67,7 @@ export function invoke(
 
 function mayEnter(flow: Flow, closure: Closure, given: Arguments, isWanted: boolean): boolean {
   const { syntax } = closure;
+  if (flow.depth > DEEPEST_CALLER) return false;
   let depth = 0;
   for (let { frame } = flow; frame; frame = frame.caller)
     if (frame.syntax === syntax || ++depth >= DEEPEST_CALL) return false;

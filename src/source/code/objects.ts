@@ -1,4 +1,5 @@
 /** What the methods of a Python dict, and the ways of making one object from others, do. */
+import { checkNesting } from "../limits";
 import type { Container, Span } from "../origin";
 import type { Call, Flow } from "./flow";
 import { type Members, anyOf, listOfSome, readAt, readMember, spreadMembers, writeMember } from "./members";
@@ -76,7 +77,7 @@ export function mergeObjects({ heap }: Flow, span: Span, parts: Value[]): Object
 }
 
 /** A copy that shares nothing that can change. */
-export function deepCopy(flow: Flow, span: Span, value: Value, copies = new Map<Value, Value>()): Value {
+export function deepCopy(flow: Flow, span: Span, value: Value, copies = new Map<Value, Value>(), depth = 0): Value {
   const { heap } = flow;
   if (value.kind === "opaque") {
     const scalars = value.candidates.filter(({ kind }) => kind === "constant");
@@ -85,8 +86,9 @@ export function deepCopy(flow: Flow, span: Span, value: Value, copies = new Map<
   if (value.kind !== "list" && value.kind !== "object") return value;
   const known = copies.get(value);
   if (known) return known;
+  checkNesting(depth);
   copies.set(value, opaque(span));
-  const copy = (slot: Slot): Slot => ({ ...slot, value: deepCopy(flow, span, slot.value, copies) });
+  const copy = (slot: Slot): Slot => ({ ...slot, value: deepCopy(flow, span, slot.value, copies, depth + 1) });
   let result: ObjectCell | ReturnType<typeof heap.list>;
   if (value.kind === "list") {
     result = heap.list(span, value.span, heap.read(value).items.map(copy));
