@@ -14,6 +14,8 @@ const AGENTS = {
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": execute(call)})
             response = SEND`,
   "a script without functions": py`
+    if not client.api_key:
+        sys.exit("No key.")
     messages = [{"role": "user", "content": "Tides?"}]
     choice = SEND.choices[0]
     if choice.finish_reason == "tool_calls":

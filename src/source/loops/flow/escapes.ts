@@ -28,7 +28,7 @@ const INVENTS = /uuid|random|nanoid|token_hex|(generate|gen|make|new|create)_?\w
 const TELLS_TIME = /(^|\.)(now|time|time_ns|monotonic|perf_counter|getTime|Date)$/;
 const ENFORCES = /guard|budget|limit|deadline|abort|cancel/i;
 const APPENDS = /\.(append|extend|push)\(/;
-const EXITS = /^((sys|os|process|Deno)\._?)?(exit|quit)$|^st\.(stop|rerun)$/;
+export const EXITS = /^((sys|os|process|Deno)\._?)?(exit|quit)$|^st\.(stop|rerun)$/;
 
 /** The traits of a result that come from what went in. The others describe one step alone. */
 const PASSED_ON = ~(From.Early | From.Altered | From.Invented | From.Fragment | From.Role | From.Size);

@@ -1,6 +1,7 @@
 /** Follows statements along one path. */
-import { type Statement, type StatementOf, namesBoundBy } from "../../code/syntax";
+import { type Statement, type StatementOf, dottedPath, namesBoundBy } from "../../code/syntax";
 import { type Stakes, holds } from "./conditions";
+import { EXITS } from "./escapes";
 import { bind, evaluate } from "./expressions";
 import { iterate, pumping } from "./iteration";
 import { GIVE_UP, HALT, type Run, THROWN } from "./run";
@@ -142,8 +143,12 @@ function stakesOf(run: Run, branch: StatementOf<"branch">): Stakes[] {
     const exit = exitIn(branch);
     stakes = branch.arms.map(({ body }, index) => {
       const last = lastOf(body);
-      const leaves = last.kind === "exit";
-      const onlyThrows = leaves && last.how === "throw" && !handlesMessages(body);
+      const ends =
+        last.kind === "exit"
+          ? last.how === "throw"
+          : last.kind === "expression" && last.value.kind === "call" && EXITS.test(dottedPath(last.value.callee));
+      const leaves = ends || last.kind === "exit";
+      const onlyThrows = ends && !handlesMessages(body);
       const matters = !onlyThrows && branch.arms.slice(index).some((arm) => steers(arm.body));
       const opens =
         matters &&
