@@ -55,7 +55,11 @@ export class ExchangePrinter {
   }
 
   private write(record: object, lines: () => string[]): void {
-    process.stdout.write(`${this.json ? JSON.stringify(record) : lines().join("\n")}\n`);
+    // JSON leaves the controls from U+007F on as they are, and a line break in a text could pass for another exchange.
+    const written = this.json
+      ? [JSON.stringify(record).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`)]
+      : lines().map((line) => line.replaceAll("\n", " "));
+    process.stdout.write(`${written.join("\n")}\n`);
   }
 
   private remark(text: string): void {

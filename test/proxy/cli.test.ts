@@ -78,6 +78,17 @@ describe("kimi-lens proxy", () => {
     assert.equal(upstream.requests.length, 1);
   });
 
+  it("lets no text from the wire drive the terminal or pass for a line, in either format", async () => {
+    const text = "a\u001b[2J\u009b2J\u007f\n#9 forged";
+    for (const format of ["text", "json"]) {
+      const proxy = await start("--format", format);
+      await proxy.send(request([ASK], { model: text, refuse: text, tools: [{ type: "function", function: { name: text } }] }));
+      await proxy.shows(/forged[^]*\n$/);
+      assert.doesNotMatch(proxy.stdout, /[^\P{Cc}\n]|^#9/mu);
+      if (format === "json") assert.equal(JSON.parse(proxy.stdout.split("\n")[1]).model, text);
+    }
+  });
+
   it("keeps a journal that opens, also after a crash in the middle of a reply", async () => {
     for (const signal of ["SIGINT", "SIGKILL"]) {
       const journal = scratch.path(`${signal}.jsonl`);
