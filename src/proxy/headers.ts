@@ -3,14 +3,14 @@ import type { IncomingMessage } from "node:http";
 
 const HOP_BY_HOP = ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "upgrade"];
 
-export function upstreamHeaders(request: IncomingMessage): Record<string, string[]> {
+export function upstreamHeaders(request: IncomingMessage, host: string): Record<string, string | string[]> {
   const spellings = new Map<string, string>();
-  const headers = Object.create(null) as Record<string, string[]>;
-  // Our server has answered Expect already, and Host is the upstream's own.
-  for (const [name, value] of endToEnd(request, ["host", "expect"])) {
+  const headers = Object.create(null) as Record<string, string | string[]>;
+  for (const [name, value] of endToEnd(request, [])) {
     const spelling = spellings.get(name.toLowerCase()) ?? name;
     spellings.set(name.toLowerCase(), spelling);
-    (headers[spelling] ??= []).push(value);
+    const earlier = headers[spelling];
+    headers[spelling] = /^host$/i.test(name) ? host : earlier === undefined ? value : [earlier, value].flat();
   }
   return headers;
 }

@@ -1,17 +1,16 @@
 /** One request and its response, on their way through. Nothing here parses them, or waits for the recorder unasked. */
 import { type Agent, type ClientRequest, type IncomingMessage, STATUS_CODES, type ServerResponse } from "node:http";
 import { t } from "@vscode/l10n";
-import { hostOf, isMoonshotUrl } from "../api/endpoints";
 import { messageOf } from "../api/text";
 import { openRequest, requestIdOf } from "../session/transport";
 import { decodeWhole } from "./decode";
 import { clientHeaders, corsHeaders, upstreamHeaders } from "./headers";
 import { type EndSeen, MOST_BODY_BYTES, type Observer, type RequestSeen, type Sight } from "./observation";
-import { type LocalRefusal, refuseForeignKey, refuseForeignModel, refuseStranger, secretsOf } from "./safety";
+import { type LocalRefusal, beginsWithSafeModel, refuseForeignKey, refuseForeignModel, refuseStranger, secretsOf } from "./safety";
 
 export interface Route {
-  /** As `normalizeBaseUrl` spells it. */
-  upstream: string;
+  upstream: URL;
+  toMoonshot: boolean;
   allowedOrigins: readonly string[];
   enforce: boolean;
   observer: Observer;
@@ -21,10 +20,11 @@ export interface Route {
 
 export class Passage {
   private readonly path: string;
-  private readonly secrets: string[];
   private readonly isChat: boolean;
   private body: Buffer[] = [];
   private bodyBytes = 0;
+  /** The client holds its body back until it is asked for it. */
+  private awaitsContinue: boolean;
   /** How far the observer has been told. */
   private told: "nothing" | "request" | "all" = "nothing";
 
@@ -35,7 +35,7 @@ export class Passage {
     private readonly ids: { id: number; connection: number },
   ) {
     this.path = (request.url ?? "").replace(/[?#].*/, "");
-    this.secrets = secretsOf(request);
+    this.awaitsContinue = request.headers.expect !== undefined && request.httpVersion === "1.1";
     this.isChat = request.method === "POST" && /\/chat\/completions\/?$/.test(this.path);
   }
 
@@ -45,33 +45,39 @@ export class Passage {
     if (stranger) return this.refuse(stranger, {});
     if (request.method === "OPTIONS" && request.headers["access-control-request-method"]) return this.allowPreflight();
 
-    const toMoonshot = isMoonshotUrl(route.upstream);
-    const foreignKey = toMoonshot ? refuseForeignKey(this.secrets) : undefined;
+    const foreignKey = route.toMoonshot ? refuseForeignKey(secretsOf(request)) : undefined;
     if (foreignKey) return this.refuse(foreignKey);
     response.on("close", () => this.end({ how: "hung-up" }));
-    // The key is in the head, so not even that is sent before the body has been judged.
     const isJudged = route.enforce && this.isChat;
-    if (!toMoonshot && !isJudged) return this.forward();
+    const mayBeForeign = route.toMoonshot && !this.path.endsWith("/files");
+    if (!mayBeForeign && !isJudged) return this.forward();
 
-    await this.readBody();
-    const foreignModel = toMoonshot ? refuseForeignModel(await this.decodedBody()) : undefined;
+    // The key is in the head, so not even that is sent before the model is known and the guard has answered.
+    await this.readBody((start) => !isJudged && beginsWithSafeModel(start));
+    const foreignModel = mayBeForeign ? refuseForeignModel(await this.decodedBody()) : undefined;
     if (foreignModel) return this.refuse(foreignModel);
     const reason = isJudged && request.readableEnded ? await this.judge() : undefined;
     if (reason !== undefined) return this.answer({ status: 400, code: "loop_guard", message: reason });
     if (!response.destroyed) this.forward();
   }
 
-  /** Resolves at the end of the body, or with the rest unread once it is too large. Never, if the client leaves. */
-  private readBody(): Promise<void> {
+  /** Leaves the rest unread if the first bytes are enough, or the body is too large. Never resolves if the client leaves. */
+  private readBody(isEnough: (start: Buffer) => boolean): Promise<void> {
+    this.askForBody();
     return new Promise((resolve) => {
       const take = (chunk: Buffer) => {
-        this.body.push(chunk);
-        if ((this.bodyBytes += chunk.length) <= MOST_BODY_BYTES) return;
+        const mayGoOn = this.body.push(chunk) === 1 && isEnough(chunk);
+        if ((this.bodyBytes += chunk.length) <= MOST_BODY_BYTES && !mayGoOn) return;
         this.request.off("data", take).pause();
         resolve();
       };
       this.request.on("data", take).on("end", resolve);
     });
+  }
+
+  private askForBody(): void {
+    if (this.awaitsContinue) this.response.writeContinue();
+    this.awaitsContinue = false;
   }
 
   private async decodedBody(): Promise<Buffer[]> {
@@ -86,13 +92,18 @@ export class Passage {
   }
 
   private forward(): void {
-    const { request, response, route } = this;
-    const upstream = (route.open ?? openRequest)(new URL(new URL(route.upstream).origin + (request.url ?? "")), {
-      method: request.method ?? "GET",
-      headers: upstreamHeaders(request),
-      agent: route.agent,
-    });
-    response.on("close", () => response.writableFinished || upstream.destroy());
+    const { request, route } = this;
+    const { origin, host, protocol } = route.upstream;
+    // The path is given apart from the URL, which would respell it. An HTTP proxy would take "//name/" for a server.
+    const path = (route.agent && protocol === "http:" ? origin : "") + (request.url ?? "");
+    const head = { method: request.method ?? "GET", path, headers: upstreamHeaders(request, host), agent: route.agent };
+    const upstream = (route.open ?? openRequest)(route.upstream, head);
+    // A client may also leave in the middle of its body, after it has had the whole response.
+    const { socket } = request;
+    const hangUp = () => upstream.destroy();
+    socket.once("close", hangUp);
+    upstream.on("close", () => socket.off("close", hangUp));
+    upstream.on("continue", () => this.askForBody());
     upstream.on("error", (error) => this.failToReach(error));
     upstream.on("response", (answer) => {
       try {
@@ -146,7 +157,7 @@ export class Passage {
   private failToReach(error: NodeJS.ErrnoException): void {
     if (this.response.headersSent || this.response.destroyed) return;
     const detail = messageOf(error) || (error.code ?? "");
-    const message = t("Could not reach {0}: {1}", hostOf(this.route.upstream) ?? "", detail);
+    const message = t("Could not reach {0}: {1}", this.route.upstream.host, detail);
     this.tellRequest();
     if (this.told === "request") this.end({ how: "unreachable", detail });
     else this.tellOther({ status: 502, refusal: message });
@@ -196,7 +207,7 @@ export class Passage {
       this.tell(this.requestSeen());
       this.told = "request";
     }
-    if (this.told !== "nothing") this.body = [];
+    if (this.told !== "nothing" || !this.isChat) this.body = [];
   }
 
   private requestSeen(): RequestSeen {
@@ -206,7 +217,7 @@ export class Passage {
       path: this.path,
       body: this.body,
       encoding: headers["content-encoding"],
-      secrets: this.secrets,
+      secrets: secretsOf(this.request),
       connection: this.ids.connection,
       retry: Number(headers["x-stainless-retry-count"]) || undefined,
       helper: headers["x-stainless-helper-method"]?.toString(),
@@ -216,7 +227,8 @@ export class Passage {
   private tellOther(outcome: { status: number; refusal?: string }): void {
     // The target of a request to an HTTP proxy may hold a password.
     const path = this.path.startsWith("/") ? this.path : "";
-    this.tell({ type: "other", request: `${this.request.method ?? ""} ${path}`, secrets: this.secrets, ...outcome });
+    const { request } = this;
+    this.tell({ type: "other", request: `${request.method ?? ""} ${path}`, secrets: secretsOf(request), ...outcome });
     this.told = "all";
   }
 

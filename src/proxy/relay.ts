@@ -3,9 +3,12 @@ import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { t } from "@vscode/l10n";
+import { isMoonshotUrl } from "../api/endpoints";
 import { Passage, type Route } from "./passage";
 
-export interface RelayOptions extends Route {
+export interface RelayOptions extends Omit<Route, "upstream" | "toMoonshot"> {
+  /** As `normalizeBaseUrl` spells it. */
+  upstream: string;
   /** 0 takes any that is free. */
   port: number;
 }
@@ -23,14 +26,18 @@ const ADDRESS = "127.0.0.1";
 const KEEP_ALIVE_MS = 10 * 60_000;
 
 export async function startRelay(options: RelayOptions): Promise<Relay> {
+  const upstream = new URL(options.upstream);
+  const route = { ...options, upstream, toMoonshot: isMoonshotUrl(options.upstream) };
   const connections = new WeakMap<Socket, number>();
   let exchanges = 0;
-  const server = http.createServer({ requestTimeout: 0, keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+  const pass: http.RequestListener = (request, response) => {
     const id = ++exchanges;
     const connection = connections.get(request.socket) ?? id;
     connections.set(request.socket, connection);
-    new Passage(request, response, options, { id, connection }).run().catch(() => response.destroy());
-  });
+    new Passage(request, response, route, { id, connection }).run().catch(() => response.destroy());
+  };
+  // Left to itself, the server would answer Expect in the upstream's place.
+  const server = http.createServer({ requestTimeout: 0, keepAliveTimeout: KEEP_ALIVE_MS }, pass).on("checkContinue", pass);
   try {
     await once(server.listen(options.port, ADDRESS), "listening");
   } catch (error) {
@@ -42,7 +49,6 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     await closed;
   };
   const { port } = server.address() as AddressInfo;
-  const upstream = new URL(options.upstream);
   if ([ADDRESS, "localhost"].includes(upstream.hostname) && Number(upstream.port) === port) {
     await close();
     throw new PortError(t("Port {0} is the upstream's own, so the proxy would forward to itself.", port));

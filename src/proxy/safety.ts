@@ -22,6 +22,7 @@ const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
 const SECRET_NAME = /auth|key|token|secret|passw|cookie|signature|credential/i;
 /** Inside a JSON string the quotes are escaped, so prose does not match. */
 const JSON_KEY = /^"model"\s*:\s*"([^"]*)"/;
+const FIRST_JSON_KEY = /^\s*\{\s*"model"\s*:\s*"([^"\\]*)"/;
 const FORM_FIELD = /^"model"\r\n(?:.+\r\n)*\r\n(.*)\r/;
 const LONGEST_MATCH = 256;
 const OTHER_VENDORS_KEY = /^sk-(proj|svcacct|admin|None|ant|or)-/;
@@ -74,9 +75,15 @@ export function refuseForeignKey(secrets: readonly string[]): LocalRefusal | und
   };
 }
 
+/** Most clients name the model first, and then the rest of the body need not be waited for. */
+export function beginsWithSafeModel(start: Buffer): boolean {
+  const model = FIRST_JSON_KEY.exec(start.toString("latin1", 0, LONGEST_MATCH))?.[1];
+  return model !== undefined && !isForeign(model);
+}
+
 /** For an upstream that is Moonshot's. A request for another vendor's model comes with that vendor's key. */
 export function refuseForeignModel(body: readonly Buffer[]): LocalRefusal | undefined {
-  const model = modelOf(body);
+  const model = body[0] && beginsWithSafeModel(body[0]) ? undefined : modelOf(body);
   if (model === undefined || !isForeign(model)) return undefined;
   return {
     status: 400,

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import http from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import zlib from "node:zlib";
+import { HttpProxyAgent } from "http-proxy-agent";
 import { startRelay } from "../../src/proxy/relay";
 import { refuseForeignModel } from "../../src/proxy/safety";
 import { openRequest } from "../../src/session/transport";
@@ -80,6 +81,24 @@ describe("the proxy's relay", () => {
         [first.url, first.bytes, endToEnd(first.rawHeaders)],
       );
       assert.equal(second.headers.host, `127.0.0.1:${upstream.port}`);
+    });
+
+    it("with its path and query as they were spelt", async () => {
+      const { upstream, url } = await relayTo(answering);
+      const path = "/v1/./files/{a}?name='b'";
+      await ask(url, { path });
+      assert.equal(upstream.requests[0].url, path);
+    });
+
+    it("with its Expect, which the upstream answers unless the body is held", async () => {
+      for (const enforce of [false, true]) {
+        const { upstream, url } = await relayTo(answering, { enforce });
+        const sending = http.request(url + CHAT, { method: "POST", agent: false, headers: { expect: "100-continue" } });
+        let asked = 0;
+        sending.on("continue", () => asked++ || sending.end(JSON.stringify(HELLO)));
+        const [response] = await once(sending, "response");
+        assert.deepEqual([response.statusCode, asked, upstream.requests[0].headers.expect], [200, 1, "100-continue"]);
+      }
     });
 
     it("as it arrives: the head before any body, and each frame before the next", async () => {
@@ -219,6 +238,13 @@ describe("the proxy's relay", () => {
       assert.deepEqual([upstream.requests.length, other.requests.length], [3, 0]);
     });
 
+    it("names only the upstream to an HTTP proxy on the way", async () => {
+      const between = keep(await startUpstream(answering));
+      const { upstream, url } = await relayTo(answering, { agent: new HttpProxyAgent(between.baseUrl) });
+      await ask(url, { path: `//127.0.0.1:${between.port}/v1` });
+      assert.equal(new URL(between.requests[0].url).port, String(upstream.port));
+    });
+
     it("refuses a foreign Host", async () => {
       const { upstream, url } = await relayTo(answering);
       for (const host of [
@@ -307,8 +333,8 @@ describe("the proxy's relay", () => {
         const upstream = keep(await startUpstream((response) => response.end()));
         const opened = [];
         const open = (url, options) => (
-          opened.push(url.href),
-          openRequest(new URL(url.pathname, upstream.baseUrl), options)
+          opened.push(url.origin + options.path),
+          openRequest(new URL(upstream.baseUrl), options)
         );
         const observer = { see() {}, judge: async () => undefined };
         const settings = {
@@ -344,6 +370,20 @@ describe("the proxy's relay", () => {
           assert.match(answer.json().error.message, /another vendor's/);
         }
         assert.deepEqual(opened, []);
+      });
+
+      it("forwards an upload, and a body that begins with a Kimi model, before the rest has come", async () => {
+        const { opened, upstream, url } = await asIfMoonshot();
+        for (const [index, [path, start]] of [
+          [CHAT, '{ "model": "kimi-k3", '],
+          ["/files", "--b\r\n"],
+        ].entries()) {
+          const sending = http.request(url + path, { method: "POST", agent: false });
+          sending.write(start);
+          await eventually(() => assert.equal(opened.length, index + 1));
+          await once(sending.end("the rest"), "response");
+          assert.equal(String(upstream.requests[index].bytes), `${start}the rest`);
+        }
       });
 
       it("finds the model however the body is split", () => {
@@ -442,6 +482,22 @@ describe("the proxy's relay", () => {
         await eventually(() => assert.ok(isClosed));
         assert.equal((await settled(watch)).outcome, "hung-up");
       }
+    });
+
+    it("hangs up when the client leaves in the middle of a body that has been answered", async () => {
+      let isClosed = false;
+      const server = http.createServer({ keepAliveTimeout: 0 }, ({ socket }, response) => {
+        socket.on("close", () => (isClosed = true));
+        response.writeHead(413).end();
+      });
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      keep({ close: () => server.close().closeAllConnections() });
+      const { url } = await relayTo(answering, { upstream: `http://127.0.0.1:${server.address().port}/v1` });
+      const sending = http.request(`${url}/files`, { method: "POST" }).on("error", () => {});
+      sending.write("A part");
+      assert.equal((await once(sending, "response"))[0].statusCode, 413);
+      sending.destroy();
+      await eventually(() => assert.ok(isClosed));
     });
 
     it("holds the upstream back for a slow client", async () => {
