@@ -5,7 +5,7 @@ import { excerpt } from "../api/text";
 import type { AssistantMessage } from "../api/wire";
 import { canonical } from "../guard/signature";
 import type { Alteration } from "../timeline/watch/events";
-import { type Echo, reasoningOf } from "./echo";
+import { type Echo, likeness, reasoningOf } from "./echo";
 import { type SentCall, asText, contentOf } from "./request";
 import { versionsOf } from "./versions";
 
@@ -34,6 +34,8 @@ export function alterationsOf(received: Received, echo: Echo, keepsReasoning: bo
     const said = `${reply.content}\n${listed(callsIn(reply))}`.trim();
     return said === "" ? [] : [alteration("dropped-message", words, said, "")];
   }
+  // This may as well be an answer that did not pass through us.
+  if (echo.isOutrun || (contentOf(sent).trim() !== "" && likeness(reply, echo) === 0)) return [];
   return [
     ...(reply.tool_calls || keepsReasoning ? ofReasoning(received, sent) : []),
     ...ofContent(received, sent),
@@ -42,9 +44,11 @@ export function alterationsOf(received: Received, echo: Echo, keepsReasoning: bo
 }
 
 function* ofReasoning({ message, prefilled, viaStreamHelper }: Received, sent: JsonObject): Iterable<Alteration> {
-  // A host takes the reasoning back only under the name that it used itself.
-  const field = message.reasoning_content === undefined ? "reasoning" : "reasoning_content";
-  const [before, after] = [reasoningOf(message), asText(sent[field])];
+  // Kimi takes the reasoning back only under its own name. The hosts that call it "reasoning" take other forms too.
+  const isKimis = message.reasoning_content !== undefined;
+  if (!isKimis && sent.reasoning_details != null) return;
+  const field = isKimis ? "reasoning_content" : "reasoning";
+  const [before, after] = [reasoningOf(message), isKimis ? asText(sent.reasoning_content) : reasoningOf(sent)];
   if (before.trim() === "" || isKept(before, after, prefilled)) return;
   const advice = viaStreamHelper
     ? t("The openai SDK's .stream() helper keeps only the last fragment of it. Join the {0} deltas yourself.", field)

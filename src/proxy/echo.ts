@@ -1,4 +1,5 @@
 /** A reply as the client sent it back, and how sure we can be that it is that reply. */
+import { createHash } from "node:crypto";
 import type { Json, JsonObject } from "../api/json";
 import type { AssistantMessage } from "../api/wire";
 import { canonical } from "../guard/signature";
@@ -18,18 +19,29 @@ export interface Echo {
 /** Reads the messages from `from` on: those that the client has added since it got the reply. */
 export function readEcho(messages: readonly Json[], from: number, reply: AssistantMessage): Echo {
   const added = messages.slice(from);
-  const [message, ...later] = added.filter(hasRole("assistant"));
-  const calls = message ? callsOf(message) : [];
+  const [first, ...later] = added.filter(hasRole("assistant"));
+  const calls = first ? callsOf(first) : [];
   const missing = new Set(reply.tool_calls?.map(({ id }) => id));
   for (const { id } of calls) missing.delete(id);
   const split = later.filter((each) => callsOf(each).some(({ id }) => missing.delete(id)));
   return {
-    message,
-    position: message && from + added.indexOf(message),
+    message: first && split.reduce(filledFrom, first),
+    position: first && from + added.indexOf(first),
     calls: [...calls, ...split.flatMap(callsOf)],
     results: added.filter(hasRole("tool")).map((each) => ({ id: asText(each.tool_call_id), content: contentOf(each) })),
     isOutrun: split.length < later.length,
   };
+}
+
+/** A client that splits a reply may put its text in one message and its reasoning in another. */
+function filledFrom(message: JsonObject, part: JsonObject): JsonObject {
+  return { ...part, ...Object.fromEntries(Object.entries(message).filter(([, value]) => asText(value) !== "")) };
+}
+
+/** Tells one reply's reasoning from another's, in little room. Empty if it has none. */
+export function thoughtOf(message: AssistantMessage | JsonObject): string {
+  const reasoning = reasoningOf(message).trim();
+  return reasoning && createHash("sha256").update(reasoning).digest("base64");
 }
 
 export function reasoningOf(message: AssistantMessage | JsonObject): string {

@@ -6,7 +6,7 @@ import type { Body } from "../timeline/watch/body";
 import type { Resend } from "../timeline/watch/events";
 import type { Received } from "./alterations";
 import type { Prompt } from "./cache";
-import { type Echo, likeness, readEcho } from "./echo";
+import { type Echo, likeness, readEcho, thoughtOf } from "./echo";
 import { type WatchedRequest, contentOf, hasRole } from "./request";
 
 /** A request that has had its reply. */
@@ -29,6 +29,8 @@ export interface Attempt {
 export interface Trail {
   latest?: Attempt;
   answered?: Answered;
+  /** `thoughtOf` its recent replies. */
+  thoughts: ReadonlySet<string>;
 }
 
 export type Match<T> = { trail: T; score: number } & (
@@ -57,7 +59,18 @@ export function bestMatch<T extends Trail>(trails: readonly T[], request: Arriva
     [latest, answered].some((each) => each && beginsWith(request.body, each)),
   );
   const best = bestAmong(extended, request);
-  return best && best.score > 1 + SHARED_MESSAGES ? best : bestAmong(trails, request);
+  if (best && best.score > 1 + SHARED_MESSAGES) return best;
+  const likeliest = bestAmong(trails, request);
+  return likeliest && !holdsAnotherReply(likeliest, trails) ? likeliest : undefined;
+}
+
+/** A branch from an earlier point sends back a reply that we saw, whose call may well have the same id as this one's. */
+function holdsAnotherReply(match: Match<Trail>, trails: readonly Trail[]): boolean {
+  if (match.kind === "resent" || !match.reply || !match.echo?.message) return false;
+  const thought = thoughtOf(match.echo.message);
+  return (
+    thought !== "" && thought !== thoughtOf(match.reply.message) && trails.some(({ thoughts }) => thoughts.has(thought))
+  );
 }
 
 function bestAmong<T extends Trail>(trails: readonly T[], request: Arrival): Match<T> | undefined {
@@ -83,7 +96,8 @@ function matchOf<T extends Trail>(trail: T, request: Arrival): Match<T> | undefi
   const extendsLatest = beginsWith(request.body, latest);
   if (extendsLatest && isSameBody(latest.body, request.body))
     return { trail, kind: "resent", of: latest, score: latest.score };
-  if (latest.state === "open") return undefined;
+  const isEarlierPoint = answered && request.history < answered.history && beginsWith(answered.body, request);
+  if (latest.state === "open" || isEarlierPoint) return undefined;
 
   const [fit] = (answered?.replies ?? [])
     .flatMap((reply) => (answered && fitOf(answered, reply, request)) ?? [])
@@ -115,7 +129,8 @@ function fitOf(answered: Answered, reply: Answered["replies"][number], request: 
   } else {
     // The history was trimmed or edited. Ids such as "search:0" recur everywhere, so they alone prove nothing.
     const shared = alike === 0 ? 0 : sharedPart(answered, request, from);
-    if (shared === 0 && !(alike === 1 && isTelling(echo))) return undefined;
+    const isRepeat = request.body.messages.indexOf(request.body.messages[from] ?? "") < from;
+    if (shared === 0 && !(alike === 1 && isTelling(echo) && !isRepeat)) return undefined;
     score = alike + SHARED_MESSAGES * shared;
   }
   return { reply, echo, from, score: echo.isOutrun ? score / 10 : score };
@@ -142,10 +157,14 @@ function isOneMore(text: string, before: readonly string[], after: readonly stri
   return after.filter((each) => each === text).length > before.filter((each) => each === text).length;
 }
 
-/** Which part of the messages before `from` the previous request had too. A system prompt is common to many. */
+/** Which part of the messages before `from` the previous request had too. */
 function sharedPart({ body }: Answered, { data, body: { messages } }: WatchedRequest, from: number): number {
   const previous = new Set(body.messages);
-  const spoken = messages.slice(0, from).filter((_, index) => !hasRole("system")(data.messages[index]));
+  // A system prompt is common to many, and so is a round that is only repeated.
+  const newest = new Set(messages.slice(from));
+  const spoken = messages
+    .slice(0, from)
+    .filter((text, index) => !hasRole("system")(data.messages[index]) && !newest.has(text));
   return spoken.filter((text) => previous.has(text)).length / Math.max(spoken.length, 1);
 }
 

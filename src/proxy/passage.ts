@@ -6,7 +6,14 @@ import { openRequest, requestIdOf } from "../session/transport";
 import { decodeWhole } from "./decode";
 import { clientHeaders, corsHeaders, upstreamHeaders } from "./headers";
 import { type EndSeen, MOST_BODY_BYTES, type Observer, type RequestSeen, type Sight } from "./observation";
-import { type LocalRefusal, beginsWithSafeModel, refuseForeignKey, refuseForeignModel, refuseStranger, secretsOf } from "./safety";
+import {
+  type LocalRefusal,
+  beginsWithSafeModel,
+  refuseForeignKey,
+  refuseForeignModel,
+  refuseStranger,
+  secretsOf,
+} from "./safety";
 
 export interface Route {
   upstream: URL;

@@ -67,8 +67,8 @@ export class RecordedExchange {
     if (opening) this.emit(opening);
     const { ending, endpoint } = conversations.stateOf(thread).timeline;
     if (ending) this.step({ type: "resumed", endpoint });
-    const steps = opening ? thread.begin(subject) : match?.kind === "goes-on" ? thread.takeIn(request, match) : [];
-    for (const step of steps) this.step(step);
+    if (opening) for (const step of thread.countFromHistory(subject)) this.step(step);
+    if (match?.kind === "goes-on") for (const step of thread.takeIn(request, match, subject)) this.step(step);
 
     const pastLimit = this.limitPassed();
     const isBlocked = decide !== undefined && pastLimit !== undefined;
@@ -131,7 +131,8 @@ export class RecordedExchange {
     };
     if (match?.kind === "resent")
       sent.resend = { of: match.of.number, after: match.of.state, retry: this.retry, opens: isNew };
-    if (match?.kind === "goes-on" && match.reply && match.echo) {
+    // Of several choices we read only the first, and the client may have taken any.
+    if (match?.kind === "goes-on" && match.reply && match.echo && !(typeof data.n === "number" && data.n > 1)) {
       const row = findHostedModel(sent.model, this.options.models);
       const alterations = alterationsOf(match.reply, match.echo, keepsReasoning(data, row));
       if (alterations.length > 0)

@@ -37,7 +37,9 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     new Passage(request, response, route, { id, connection }).run().catch(() => response.destroy());
   };
   // Left to itself, the server would answer Expect in the upstream's place.
-  const server = http.createServer({ requestTimeout: 0, keepAliveTimeout: KEEP_ALIVE_MS }, pass).on("checkContinue", pass);
+  const server = http
+    .createServer({ requestTimeout: 0, keepAliveTimeout: KEEP_ALIVE_MS }, pass)
+    .on("checkContinue", pass);
   try {
     await once(server.listen(options.port, ADDRESS), "listening");
   } catch (error) {

@@ -8,11 +8,13 @@ import { roundsOf } from "../lint/chain/rounds";
 import type { Subject } from "../lint/rule";
 import type { EventBody } from "../timeline/events";
 import type { Recurrence, WatchFinding } from "../timeline/watch/events";
-import { resultsFor } from "./echo";
+import { resultsFor, thoughtOf } from "./echo";
 import type { Answered, Attempt, Match, Trail } from "./match";
 import { type WatchedRequest, contentOf, hasRole } from "./request";
 
-const MOST_REMEMBERED_CALLS = 1000;
+type GoesOn = Match<Trail> & { kind: "goes-on" };
+
+const MOST_REMEMBERED = 1000;
 
 export class Thread implements Trail {
   latest: Attempt | undefined;
@@ -21,6 +23,7 @@ export class Thread implements Trail {
   /** Of the latest request. */
   findings: readonly WatchFinding[] = [];
   readonly guard: LoopGuard;
+  readonly thoughts = new Set<string>();
   /** What has been taken in since the last reply. A request that is sent again brings it all once more. */
   private taken = new Set<string>();
   private readonly calls = new Map<string, Recurrence>();
@@ -34,7 +37,9 @@ export class Thread implements Trail {
   }
 
   /** An agent may be deep in a loop when we first see it. */
-  *begin(subject: Subject): Iterable<EventBody> {
+  *countFromHistory(subject: Subject): Iterable<EventBody> {
+    this.guard.reset();
+    this.verdict = undefined;
     for (const { exchanges } of roundsOf(readChain(subject))) {
       if (!exchanges) this.guard.reset();
       this.verdict = exchanges && this.guard.observe(exchanges);
@@ -43,8 +48,10 @@ export class Thread implements Trail {
   }
 
   /** The events for what the client has added: the results of the last reply's calls, and the user's words. */
-  *takeIn({ data, body }: WatchedRequest, match: Match<Trail> & { kind: "goes-on" }): Iterable<EventBody> {
+  *takeIn(request: WatchedRequest, match: GoesOn, subject: Subject): Iterable<EventBody> {
+    const { data, body } = request;
     const { reply, echo, from } = match;
+    const hasLostCount = this.hasUnseenTurns(request, match);
     const results = reply && echo ? resultsFor(reply.message, echo) : [];
     const round = (reply?.message.tool_calls ?? []).map((call, index) => ({
       ...call.function,
@@ -53,7 +60,7 @@ export class Thread implements Trail {
     if (round.length > 0 && this.isNew(roundSignature(round))) {
       for (const [call, content] of results.entries())
         if (content !== undefined) yield { type: "result", call, content, source: "agent" };
-      yield { type: "verdict", verdict: (this.verdict = this.guard.observe(round)) };
+      if (!hasLostCount) yield { type: "verdict", verdict: (this.verdict = this.guard.observe(round)) };
     }
     const previousEnd = this.answered?.body.messages.at(-1);
     for (const [offset, message] of data.messages.slice(from).entries()) {
@@ -66,16 +73,18 @@ export class Thread implements Trail {
       this.verdict = undefined;
       yield { type: "user", content: contentOf(message) };
     }
+    if (hasLostCount) yield* this.countFromHistory(subject);
   }
 
   /** Returns the calls that the model has made before. The answer to a resent request is no repeat of the model's. */
-  noteReply(answered: Answered, { tool_calls: calls = [] }: AssistantMessage, isSecondAnswer: boolean): Recurrence[] {
+  noteReply(answered: Answered, message: AssistantMessage, isSecondAnswer: boolean): Recurrence[] {
     this.answered = answered;
     this.taken = new Set();
+    for (const memory of [this.calls, this.thoughts]) if (memory.size > MOST_REMEMBERED) memory.clear();
+    this.thoughts.add(thoughtOf(message));
     if (isSecondAnswer) return [];
-    if (this.calls.size > MOST_REMEMBERED_CALLS) this.calls.clear();
     const recurrences = new Map<string, Recurrence>();
-    for (const { function: fn } of calls) {
+    for (const { function: fn } of message.tool_calls ?? []) {
       const key = `${fn.name} ${canonical(fn.arguments)}`;
       const { count = 0, first = answered.number } = this.calls.get(key) ?? {};
       const recurrence = { name: fn.name, count: count + 1, first };
@@ -83,6 +92,15 @@ export class Thread implements Trail {
       if (count > 0) recurrences.set(key, recurrence);
     }
     return [...recurrences.values()];
+  }
+
+  /** Replies that did not pass through us, or earlier words of the user's that the last request did not have. */
+  private hasUnseenTurns({ data, body }: WatchedRequest, { echo, from }: GoesOn): boolean {
+    if (!echo) return data.messages.slice(from).some(hasRole("assistant"));
+    const previous = this.answered?.body.messages ?? [];
+    const isUnseen = (text: string, index: number) =>
+      hasRole("user")(data.messages[index]) && text !== previous[index] && !previous.includes(text);
+    return echo.isOutrun || body.messages.slice(0, from).some(isUnseen);
   }
 
   private isNew(key: string): boolean {

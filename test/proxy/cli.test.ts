@@ -82,7 +82,9 @@ describe("kimi-lens proxy", () => {
     const text = "a\u001b[2J\u009b2J\u007f\n#9 forged";
     for (const format of ["text", "json"]) {
       const proxy = await start("--format", format);
-      await proxy.send(request([ASK], { model: text, refuse: text, tools: [{ type: "function", function: { name: text } }] }));
+      await proxy.send(
+        request([ASK], { model: text, refuse: text, tools: [{ type: "function", function: { name: text } }] }),
+      );
       await proxy.shows(/forged[^]*\n$/);
       assert.doesNotMatch(proxy.stdout, /[^\P{Cc}\n]|^#9/mu);
       if (format === "json") assert.equal(JSON.parse(proxy.stdout.split("\n")[1]).model, text);

@@ -124,6 +124,20 @@ describe("the proxy's recorder", () => {
         ));
     }
 
+    it("and starts a new one for a branch from an earlier point, although another's call has the same id", async () => {
+      const record = recording();
+      const [mine, theirs] = ["My thought.", "Their thought."].map((reasoning_content) => ({
+        ...SEARCH,
+        reasoning_content,
+      }));
+      await record.round(request([ASK]), mine);
+      await record.round(request([ASK]), theirs);
+      await record.round(request([ASK, mine, FOUND]), saying("At noon."));
+      await record.round(request([ASK, mine, result("search:0", "Another page")]), saying("At one."));
+      await record.round(request([ASK, theirs, FOUND]), saying("At two."));
+      assert.deepEqual(record.grouping, [[1, 3], [2, 5], [4]]);
+    });
+
     it("when every agent gets the very same replies", async () => {
       const record = recording();
       const histories = [[ASK], [ASK, SEARCH, FOUND], [ASK, SEARCH, FOUND, SEARCH, FOUND]];
@@ -195,6 +209,11 @@ describe("the proxy's recorder", () => {
         [withCalls(first), results[0], { role: "assistant", tool_calls: [second] }, results[1]],
         [],
       ],
+      [
+        "put the text in a message before the calls",
+        [{ role: "assistant", content: reply.content }, { ...reply, content: null }, ...results],
+        [],
+      ],
     ]) {
       it(`${what}: ${expected.join() || "nothing"}`, async () => assert.deepEqual(await kinds(added), expected));
     }
@@ -215,6 +234,28 @@ describe("the proxy's recorder", () => {
       assert.deepEqual(await kinds(plain, saying("At noon."), { model: "kimi-k2.6" }), []);
       assert.deepEqual(await kinds(plain, saying("At noon.")), ["dropped-reasoning"]);
       assert.deepEqual(await kinds([calling(call("mine")), result("mine")], calling(call(""))), []);
+    });
+
+    it("nor of a turn that may be another reply than the one we read", async () => {
+      assert.deepEqual(await kinds([{ role: "assistant", content: "Six." }, user("Thanks")], saying("At noon.")), []);
+      const other = { ...SEARCH, reasoning_content: "Another thought." };
+      assert.deepEqual(await kinds([other, FOUND, other, FOUND], SEARCH), []);
+      assert.deepEqual(await kinds([other, FOUND], SEARCH, { n: 2 }), []);
+    });
+
+    it("nor of another host's reasoning that comes back in another form", async () => {
+      const bare = { ...SEARCH, reasoning_content: undefined };
+      for (const [form, expected] of [
+        [{ reasoning_content: "Hm." }, undefined],
+        [{ reasoning_details: [{ type: "reasoning.text", text: "Hm." }] }, undefined],
+        [{}, "dropped-reasoning"],
+      ]) {
+        const record = recording();
+        const choices = [{ message: { ...bare, reasoning: "Hm." }, finish_reason: "tool_calls" }];
+        await (await record.send(request([ASK]))).respond(200, "application/json", JSON.stringify({ choices }));
+        await record.send(request([ASK, { ...bare, ...form }, FOUND]));
+        assert.deepEqual([record.grouping, record.exchange(2).sent.altered?.alterations[0].kind], [[[1, 2]], expected]);
+      }
     });
   });
 
@@ -439,9 +480,32 @@ describe("the proxy's recorder", () => {
       }
     });
 
+    const looped = (rounds, ask = ASK) =>
+      request([ask, ...Array.from({ length: rounds }, () => [SEARCH, FOUND]).flat()]);
+
     it("from the history of one that is deep in a loop when it is first seen", async () => {
-      const looping = request([ASK, ...Array.from({ length: 9 }, () => [SEARCH, FOUND]).flat()]);
-      assert.match((await recording({ enforce: true }).send(looping)).refusal, /9 times/);
+      assert.match((await recording({ enforce: true }).send(looped(9))).refusal, /9 times/);
+    });
+
+    it("and from its history again after rounds that did not pass through us", async () => {
+      for (const end of [(sending) => sending.answer(SEARCH), (sending) => sending.refuse(500, "Oops")]) {
+        const record = recording({ enforce: true });
+        for (const rounds of [0, 3, 8]) {
+          const sending = await record.send(looped(rounds));
+          assert.equal(sending.refusal, undefined);
+          await end(sending);
+        }
+        assert.match((await record.send(looped(12))).refusal, /12 times/);
+      }
+    });
+
+    it("and holds no agent to another's repeats", async () => {
+      const record = recording({ enforce: true });
+      for (let rounds = 0; rounds < 9; rounds++) await record.round(looped(rounds), SEARCH);
+      assert.ok((await record.send(looped(9))).refusal);
+      for (const body of [looped(2, user("Another task")), looped(3)])
+        assert.equal((await record.send(body)).refusal, undefined);
+      assert.deepEqual(record.grouping.slice(1), [[11], [12]]);
     });
   });
 
