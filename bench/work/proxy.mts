@@ -43,10 +43,11 @@ export async function* measure({ scales, folder }) {
         http.request(`${baseUrl}/chat/completions`, { method: "POST", agent, headers }).end(bytes),
         "response",
       );
-      await once(response, "data");
+      const ended = once(response, "end");
+await once(response, "data");
       const milliseconds = performance.now() - began;
       assert.equal(response.statusCode, 200);
-      await once(response.resume(), "end");
+      await ended;
       return { milliseconds };
     };
     const times = await inTurn(
