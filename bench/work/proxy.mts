@@ -44,7 +44,7 @@ export async function* measure({ scales, folder }) {
         "response",
       );
       const ended = once(response, "end");
-await once(response, "data");
+      await once(response, "data");
       const milliseconds = performance.now() - began;
       assert.equal(response.statusCode, 200);
       await ended;
