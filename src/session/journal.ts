@@ -35,7 +35,12 @@ export class Journal {
     const refuseExisting = () => {
       const existing = fs.statSync(path, { throwIfNoEntry: false });
       if (existing && !existing.isFile()) throw new Error(t("It is not a file."));
-      if (existing?.size) throw new Error(t("It already exists. Name a new file, or go on from it with --resume."));
+      if (!existing?.size) return;
+      throw new Error(
+        kind === "watch"
+          ? t("It already exists. Name a new file.")
+          : t("It already exists. Name a new file, or go on from it with --resume."),
+      );
     };
     refuseExisting();
     const journal = new Journal(path, lock(path), kind);

@@ -13,6 +13,8 @@ export interface Connection extends Endpoint {
 
 export interface RequestOptions extends Pick<Connection, "agent" | "silenceSeconds"> {
   method: string;
+  /** Sent as it is, in place of the URL's own. */
+  path?: string;
   /** An array holds names and values in turn, as `rawHeaders` does, and must include `Host`. */
   headers: http.OutgoingHttpHeaders | readonly string[];
   signal?: AbortSignal;
