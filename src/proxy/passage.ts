@@ -2,10 +2,10 @@
 import { type Agent, type ClientRequest, type IncomingMessage, STATUS_CODES, type ServerResponse } from "node:http";
 import { t } from "@vscode/l10n";
 import { messageOf } from "../api/text";
-import { openRequest, requestIdOf } from "../session/transport";
+import { openRequest } from "../session/transport";
 import { decodeWhole } from "./decode";
 import { clientHeaders, corsHeaders, upstreamHeaders } from "./headers";
-import { type EndSeen, MOST_BODY_BYTES, type Observer, type RequestSeen, type Sight } from "./observation";
+import { MOST_BODY_BYTES, type Observer } from "./observation";
 import {
   type LocalRefusal,
   beginsWithSafeModel,
@@ -14,6 +14,7 @@ import {
   refuseStranger,
   secretsOf,
 } from "./safety";
+import { Witness } from "./witness";
 
 export interface Route {
   upstream: URL;
@@ -26,59 +27,57 @@ export interface Route {
 }
 
 export class Passage {
-  private readonly path: string;
-  private readonly isChat: boolean;
-  private body: Buffer[] = [];
-  private bodyBytes = 0;
+  private readonly witness: Witness;
   /** The client holds its body back until it is asked for it. */
   private awaitsContinue: boolean;
-  /** How far the observer has been told. */
-  private told: "nothing" | "request" | "all" = "nothing";
 
   constructor(
     private readonly request: IncomingMessage,
     private readonly response: ServerResponse,
     private readonly route: Route,
-    private readonly ids: { id: number; connection: number },
+    ids: { id: number; connection: number },
   ) {
-    this.path = (request.url ?? "").replace(/[?#].*/, "");
+    this.witness = new Witness(request, route.observer, ids);
     this.awaitsContinue = request.headers.expect !== undefined && request.httpVersion === "1.1";
-    this.isChat = request.method === "POST" && /\/chat\/completions\/?$/.test(this.path);
   }
 
   async run(): Promise<void> {
-    const { request, response, route } = this;
+    const { request, response, route, witness } = this;
     const stranger = refuseStranger(request, route.allowedOrigins);
     if (stranger) return this.refuse(stranger, {});
     if (request.method === "OPTIONS" && request.headers["access-control-request-method"]) return this.allowPreflight();
 
     const foreignKey = route.toMoonshot ? refuseForeignKey(secretsOf(request)) : undefined;
     if (foreignKey) return this.refuse(foreignKey);
-    response.on("close", () => this.end({ how: "hung-up" }));
-    const isJudged = route.enforce && this.isChat;
-    const mayBeForeign = route.toMoonshot && !this.path.endsWith("/files");
-    if (!mayBeForeign && !isJudged) return this.forward();
+    response.on("close", () => witness.end({ how: "hung-up" }));
+    const isJudged = route.enforce && witness.isChat;
+    const mayBeForeign = route.toMoonshot && !witness.path.endsWith("/files");
+    if (!mayBeForeign && !isJudged) return this.forward([]);
 
     // The key is in the head, so not even that is sent before the model is known and the guard has answered.
-    await this.readBody((start) => !isJudged && beginsWithSafeModel(start));
-    const foreignModel = mayBeForeign ? refuseForeignModel(await this.decodedBody()) : undefined;
+    const body = await this.readBody((start) => !isJudged && beginsWithSafeModel(start));
+    const foreignModel = mayBeForeign ? refuseForeignModel(await this.decoded(body)) : undefined;
     if (foreignModel) return this.refuse(foreignModel);
-    const reason = isJudged && request.readableEnded ? await this.judge() : undefined;
+    const reason = isJudged && request.readableEnded ? await witness.judge(body) : undefined;
     if (reason !== undefined) return this.answer({ status: 400, code: "loop_guard", message: reason });
-    if (!response.destroyed) this.forward();
+    if (!response.destroyed) this.forward(body);
   }
 
   /** Leaves the rest unread if the first bytes are enough, or the body is too large. Never resolves if the client leaves. */
-  private readBody(isEnough: (start: Buffer) => boolean): Promise<void> {
+  private readBody(isEnough: (start: Buffer) => boolean): Promise<Buffer[]> {
     this.askForBody();
     return new Promise((resolve) => {
-      const take = (chunk: Buffer) => {
-        const mayGoOn = this.body.push(chunk) === 1 && isEnough(chunk);
-        if ((this.bodyBytes += chunk.length) <= MOST_BODY_BYTES && !mayGoOn) return;
-        this.request.off("data", take).pause();
-        resolve();
+      const body: Buffer[] = [];
+      let bytes = 0;
+      const finish = () => {
+        this.request.off("data", take).off("end", finish).pause();
+        resolve(body);
       };
-      this.request.on("data", take).on("end", resolve);
+      const take = (chunk: Buffer) => {
+        bytes += chunk.length;
+        if ((body.push(chunk) === 1 && isEnough(chunk)) || bytes > MOST_BODY_BYTES) finish();
+      };
+      this.request.on("data", take).on("end", finish);
     });
   }
 
@@ -87,8 +86,7 @@ export class Passage {
     this.awaitsContinue = false;
   }
 
-  private async decodedBody(): Promise<Buffer[]> {
-    const { body } = this;
+  private async decoded(body: Buffer[]): Promise<Buffer[]> {
     const encoding = this.request.headers["content-encoding"];
     return encoding === undefined
       ? body
@@ -98,7 +96,8 @@ export class Passage {
         );
   }
 
-  private forward(): void {
+  /** `start` is the part of the body that has been read already. */
+  private forward(start: readonly Buffer[]): void {
     const { request, route } = this;
     const { origin, host, protocol } = route.upstream;
     // The path is given apart from the URL, which would respell it. An HTTP proxy would take "//name/" for a server.
@@ -119,27 +118,26 @@ export class Passage {
         upstream.destroy(error as Error);
       }
     });
-    this.sendBody(upstream);
+    this.sendBody(upstream, start);
+    this.witness.seeRequest(start);
   }
 
-  private sendBody(upstream: ClientRequest): void {
+  private sendBody(upstream: ClientRequest, start: readonly Buffer[]): void {
     const { request } = this;
-    for (const chunk of this.body) upstream.write(chunk);
-    if (request.readableEnded) {
-      upstream.end();
-      return this.tellRequest();
-    }
-    request.pipe(upstream).on("close", () => request.resume());
-    if (!this.isChat) return;
-    request.on("data", (chunk: Buffer) => {
-      if ((this.bodyBytes += chunk.length) <= MOST_BODY_BYTES) this.body.push(chunk);
+    for (const chunk of start) upstream.write(chunk);
+    if (request.readableEnded) return void upstream.end();
+    const resume = () => request.resume();
+    request.pipe(upstream).on("close", resume);
+    // Once the response is whole, Node no longer passes the socket's drain on, and the rest of the body would stall.
+    upstream.on("response", ({ socket }) => {
+      socket.on("drain", resume);
+      upstream.on("close", () => socket.off("drain", resume));
     });
-    request.on("end", () => this.tellRequest());
   }
 
   private passBack(answer: IncomingMessage): void {
     const { response } = this;
-    const { statusCode: status = 502, statusMessage, headers } = answer;
+    const { statusCode: status = 502, statusMessage } = answer;
     response.sendDate = false;
     response.writeHead(status, statusMessage, clientHeaders(answer, corsHeaders(this.request)));
     // The head goes out with the first bytes if they are here already, and by itself if they are not.
@@ -147,27 +145,19 @@ export class Passage {
     answer.on("end", () => response.addTrailers(answer.trailers));
     answer.pipe(response);
     answer.on("error", () => {
-      this.end({ how: "cut" });
+      this.witness.end({ how: "cut" });
       // The client gets all that came, and then a broken connection, as it would without us.
       response.flushHeaders();
       response.socket?.destroySoon();
     });
-
-    this.tellRequest();
-    if (this.told !== "request") return this.tellOther({ status });
-    const [contentType, encoding] = [headers["content-type"], headers["content-encoding"]];
-    this.tell({ type: "response", status, contentType, encoding, requestId: requestIdOf(headers) });
-    answer.on("data", (chunk: Buffer) => this.tell({ type: "data", chunks: [chunk] }));
-    answer.on("end", () => this.end({ how: "whole" }));
+    this.witness.seeResponse(answer, status);
   }
 
   private failToReach(error: NodeJS.ErrnoException): void {
     if (this.response.headersSent || this.response.destroyed) return;
     const detail = messageOf(error) || (error.code ?? "");
     const message = t("Could not reach {0}: {1}", this.route.upstream.host, detail);
-    this.tellRequest();
-    if (this.told === "request") this.end({ how: "unreachable", detail });
-    else this.tellOther({ status: 502, refusal: message });
+    this.witness.seeUnreachable(detail, message);
     this.answer({ status: 502, code: "upstream_unreachable", message });
   }
 
@@ -181,7 +171,7 @@ export class Passage {
   }
 
   private refuse(refusal: LocalRefusal, cors?: Record<string, string>): void {
-    this.tellOther({ status: refusal.status, refusal: refusal.message });
+    this.witness.note({ status: refusal.status, refusal: refusal.message });
     this.answer(refusal, cors);
   }
 
@@ -197,59 +187,5 @@ export class Passage {
         ...cors,
       })
       .end(JSON.stringify({ error }));
-  }
-
-  private async judge(): Promise<string | undefined> {
-    this.told = "request";
-    try {
-      return await this.route.observer.judge({ ...this.requestSeen(), id: this.ids.id, at: Date.now() });
-    } catch {
-      return undefined;
-    }
-  }
-
-  /** A request that is answered before it has all arrived, or that is too large, is noted but not read. */
-  private tellRequest(): void {
-    if (this.told === "nothing" && this.isChat && this.request.readableEnded && this.bodyBytes <= MOST_BODY_BYTES) {
-      this.tell(this.requestSeen());
-      this.told = "request";
-    }
-    if (this.told !== "nothing" || !this.isChat) this.body = [];
-  }
-
-  private requestSeen(): RequestSeen {
-    const { headers } = this.request;
-    return {
-      type: "request",
-      path: this.path,
-      body: this.body,
-      encoding: headers["content-encoding"],
-      secrets: secretsOf(this.request),
-      connection: this.ids.connection,
-      retry: Number(headers["x-stainless-retry-count"]) || undefined,
-      helper: headers["x-stainless-helper-method"]?.toString(),
-    };
-  }
-
-  private tellOther(outcome: { status: number; refusal?: string }): void {
-    // The target of a request to an HTTP proxy may hold a password.
-    const path = this.path.startsWith("/") ? this.path : "";
-    const { request } = this;
-    this.tell({ type: "other", request: `${request.method ?? ""} ${path}`, secrets: secretsOf(request), ...outcome });
-    this.told = "all";
-  }
-
-  private end(ending: Omit<EndSeen, "type">): void {
-    if (this.told === "request") this.tell({ type: "end", ...ending });
-    this.told = "all";
-  }
-
-  private tell(sight: Sight): void {
-    if (this.told === "all") return;
-    try {
-      this.route.observer.see({ ...sight, id: this.ids.id, at: Date.now() });
-    } catch {
-      // The user's traffic matters more than our record of it.
-    }
   }
 }

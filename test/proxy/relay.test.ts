@@ -54,6 +54,14 @@ describe("the proxy's relay", () => {
     return { upstream, url: relay.url, seen };
   }
 
+  /** An upstream that does not wait for the body. Resolves with its base URL. */
+  async function startEager(handle) {
+    const server = http.createServer({ keepAliveTimeout: 0 }, handle);
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    keep({ close: () => server.close().closeAllConnections() });
+    return `http://127.0.0.1:${server.address().port}/v1`;
+  }
+
   async function watchOf(handle, options = {}) {
     const upstream = keep(await startUpstream(handle));
     return { upstream, watch: keep(await startWatch(upstream.baseUrl, options)) };
@@ -201,6 +209,23 @@ describe("the proxy's relay", () => {
         assert.equal(String((await ask(`${url}/files`, { method, headers, body: "All of it" })).bytes), "Hi");
         assert.equal(String(upstream.requests.at(-1).bytes), "All of it");
       }
+    });
+
+    it("and reads a request that is answered before it is whole", async () => {
+      let received = 0;
+      const upstream = await startEager((incoming, response) => {
+        incoming.on("data", ({ length }) => (received += length));
+        response.writeHead(429).end();
+      });
+      const watch = keep(await startWatch(upstream));
+      const body = JSON.stringify(request([result("a:0", "x".repeat(2 << 20))]));
+      const sending = http.request(watch.url + CHAT, { method: "POST" });
+      sending.write(body.slice(0, 10));
+      await once(sending, "response");
+      sending.end(body.slice(10));
+      await eventually(() => assert.equal(received, body.length));
+      assert.equal((await settled(watch)).status, 429);
+      assert.equal(watch.state.conversations[0].exchanges[0].sent.findings[0].rule, "orphan-tool-result");
     });
 
     it("or says in a 502 that the upstream cannot be reached", async () => {
@@ -486,18 +511,16 @@ describe("the proxy's relay", () => {
 
     it("hangs up when the client leaves in the middle of a body that has been answered", async () => {
       let isClosed = false;
-      const server = http.createServer({ keepAliveTimeout: 0 }, ({ socket }, response) => {
+      const upstream = await startEager(({ socket }, response) => {
         socket.on("close", () => (isClosed = true));
         response.writeHead(413).end();
       });
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      keep({ close: () => server.close().closeAllConnections() });
-      const { url } = await relayTo(answering, { upstream: `http://127.0.0.1:${server.address().port}/v1` });
-      const sending = http.request(`${url}/files`, { method: "POST" }).on("error", () => {});
+      const watch = keep(await startWatch(upstream));
+      const sending = http.request(watch.url + CHAT, { method: "POST" }).on("error", () => {});
       sending.write("A part");
       assert.equal((await once(sending, "response"))[0].statusCode, 413);
       sending.destroy();
-      await eventually(() => assert.ok(isClosed));
+      await eventually(() => assert.deepEqual([isClosed, watch.state.asides[0].status], [true, 413]));
     });
 
     it("holds the upstream back for a slow client", async () => {
