@@ -11,10 +11,10 @@ export interface Prices {
 }
 
 export const SAMPLING_FIELDS = ["temperature", "top_p", "n", "presence_penalty", "frequency_penalty"] as const;
-export type SamplingField = (typeof SAMPLING_FIELDS)[number];
+type SamplingField = (typeof SAMPLING_FIELDS)[number];
 
 /** The only value that each field may have. */
-export interface FixedSampling extends Partial<Record<SamplingField, number>> {
+interface FixedSampling extends Partial<Record<SamplingField, number>> {
   /** Takes the place of `temperature` when thinking is off. */
   temperatureWithoutThinking?: number;
 }

@@ -8,6 +8,11 @@ describe("invalid-role", () => {
   const answer = (id) => result(id, "Found.", { name: "search" });
 
   reports("invalid-role", {
+    "a function result that no call precedes": [
+      kimi([user(), { role: "function", name: "search", content: "Found." }]),
+      "error 1.role",
+      kimi([user(), { ...asks("call_1"), content: null }, result("call_1", "Found.", { name: "search" })]),
+    ],
     "LangChain's role beside a Kimi model": [
       kimi([{ role: "human", content: "Hello." }]),
       "error 0.role",

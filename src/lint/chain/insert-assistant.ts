@@ -36,7 +36,7 @@ export function assistantInserter(context: RuleContext): AssistantInserter {
       } else {
         seen.add(identityOf(result.id));
       }
-      return { id, type: "function", function: { name: nameFor(result), arguments: "{}" } };
+      return callOf(id, nameFor(result));
     });
 
     const lastCall = turn.calls.at(-1);
@@ -51,16 +51,19 @@ export function assistantInserter(context: RuleContext): AssistantInserter {
         edits.push({ op: "set", path: messagePath(turn, "reasoning_content"), value: "" });
       edits.push({ op: "set", path: messagePath(turn, "tool_calls"), value: calls });
     } else {
-      const message = {
-        role: "assistant",
-        content: null,
-        ...(withReasoning && { reasoning_content: "" }),
-        tool_calls: calls,
-      };
+      const message = assistantTurn(calls, withReasoning);
       edits.push({ op: "insert", side: "before", anchor: ["messages", turn.position + 1], values: [message] });
     }
     return { title: t("Insert assistant message"), safe: false, edits };
   };
+}
+
+export function callOf(id: NewValue, name: NewValue): NewValue {
+  return { id, type: "function", function: { name, arguments: "{}" } };
+}
+
+export function assistantTurn(calls: NewValue[], withReasoning: boolean): NewValue {
+  return { role: "assistant", content: null, ...(withReasoning && { reasoning_content: "" }), tool_calls: calls };
 }
 
 function toolNamer({ request, tools }: RuleContext): (result: Result) => NewValue {

@@ -64,6 +64,9 @@ function wrongType(path: Path, value: Data, type: JsonType, error: Complain): vo
 }
 
 function checkMessages({ chain: { messages }, extent }: RuleContext, error: Complain): void {
+  const check = (position: number, key: string, value: Data | undefined, type: JsonType) => {
+    if (isGiven(value) && !hasType(value, type)) wrongType(["messages", position, key], value, type, error);
+  };
   for (let position = 0; position < messages.length; position++) {
     const message = messages[position];
     if (!isObject(message)) {
@@ -75,14 +78,11 @@ function checkMessages({ chain: { messages }, extent }: RuleContext, error: Comp
       continue;
     }
     const { content, name, partial, tool_calls: calls, reasoning_content: reasoning } = message;
-    const check = (key: string, value: Data | undefined, type: JsonType) => {
-      if (isGiven(value) && !hasType(value, type)) wrongType(["messages", position, key], value, type, error);
-    };
     if (message.prompt_cache_breakpoint !== undefined) checkBreakpoint(message, ["messages", position], error);
-    if (name !== undefined) check("name", name, "string");
-    if (partial !== undefined) check("partial", partial, "boolean");
-    if (calls !== undefined) check("tool_calls", calls, "array");
-    if (reasoning !== undefined) check("reasoning_content", reasoning, "string");
+    check(position, "name", name, "string");
+    check(position, "partial", partial, "boolean");
+    check(position, "tool_calls", calls, "array");
+    check(position, "reasoning_content", reasoning, "string");
     if (typeof content === "string" || !isGiven(content)) continue;
     const path = ["messages", position, "content"];
     if (isList(content)) {

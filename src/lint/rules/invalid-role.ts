@@ -1,11 +1,13 @@
 import { t } from "@vscode/l10n";
+import { assistantTurn, callOf } from "../chain/insert-assistant";
 import { type Call, functionField } from "../chain/model";
 import { idToAnswer } from "../chain/repairs";
 import { type DataObject, Unknown, field, isGiven, isObject, isTemplate } from "../data";
-import { Moved, type Fix, type NewValue, fix, rename, set } from "../edits";
+import { Moved, type Edit, type Fix, type NewValue, fix, rename, set } from "../edits";
 import { isPlainRequest } from "../fields";
 import { type Rule, type RuleContext, show, showAny } from "../rule";
 import { nearest } from "../spelling";
+import { expectsReasoning } from "../target";
 
 const ROLES = ["system", "user", "assistant", "tool"];
 /** `cache` is the older context caching of Moonshot's cookbook, and its verifier turns `_input` into `system`. */
@@ -62,26 +64,37 @@ function roleMeantBy({ role, tool_call_id: id, tool_calls: calls }: DataObject):
 }
 
 /** A result needs the id of its call, so the call that it answers is repaired along with it. */
-function asToolResult({ chain }: RuleContext, message: DataObject, position: number): Fix[] {
+function asToolResult({ chain, request, target }: RuleContext, message: DataObject, position: number): Fix[] {
   const title = t('Use the role "tool", with the id of the call');
   const answer = (id: NewValue) => [
     set(["messages", position, "role"], "tool"),
     set(["messages", position, "tool_call_id"], id),
   ];
+  const id = `call_${position}`;
   const previous = chain.messages[position - 1];
   if (isObject(previous) && previous.function_call != null && previous.tool_calls === undefined) {
     const path = ["messages", position - 1, "function_call"];
-    const id = `call_${position}`;
     const calls = [{ id, type: "function", function: new Moved(path) }];
     return [fix(title, rename(path, "tool_calls"), set(path, calls), ...answer(id))];
   }
   const turn = chain.turns.findLast((each) => each.position < position && each.message);
+  if (
+    turn &&
+    !turn.open &&
+    turn.calls.length === 0 &&
+    turn.position === position - 1 &&
+    typeof message.name === "string"
+  ) {
+    const values = [assistantTurn([callOf(id, message.name)], expectsReasoning(request, target))];
+    const insert: Edit = { op: "insert", side: "before", anchor: ["messages", position], values };
+    return [fix(t('Use the role "tool", and insert the assistant message'), insert, ...answer(id))];
+  }
   const waiting: Call[] = turn?.calls.filter((call) => !call.result) ?? [];
   const named = waiting.filter((call) => functionField(call, "name") === message.name);
   // Where the name does not tell, results come in the order of their calls.
   const earlier = turn ? position - turn.position - turn.results.length - 1 : 0;
   const call = named.length === 1 ? named[0] : waiting[earlier];
   if (!call) return [];
-  const { id, edits } = idToAnswer(chain, call);
-  return [fix(title, ...edits, ...answer(id))];
+  const own = idToAnswer(chain, call);
+  return [fix(title, ...own.edits, ...answer(own.id))];
 }
