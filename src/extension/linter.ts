@@ -124,7 +124,7 @@ export class Linter implements vscode.Disposable {
   }
 
   private started(): Promise<LanguageClient> {
-    return (this.client ??= import("./language-client").then(({ startClient }) =>
+    return (this.client ??= import("./lint/language-client").then(({ startClient }) =>
       startClient(this.context, this.checkedAsKimi),
     ));
   }

@@ -11,10 +11,10 @@ import type { Origin } from "../../timeline/events";
 import { Keys } from "../keys";
 import type { Linter } from "../linter";
 import { PanelHost } from "../panel-host";
-import { type PickedRequest, pickRequest } from "../pick-request";
 import { showError } from "../plain-text";
 import { Connections } from "./connections";
 import { isRecording, pickJournal, pickJournalsToDelete } from "./journals";
+import { type PickedRequest, pickRequest } from "./pick-request";
 import { type PanelOwner, type SessionHost, SessionPanel } from "./session-panel";
 import { sourceOf } from "./source-file";
 

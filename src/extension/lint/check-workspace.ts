@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { WorkspaceResult } from "../server/protocol";
-import type { Linter } from "./linter";
-import { log } from "./log";
+import type { WorkspaceResult } from "../../server/protocol";
+import type { Linter } from "../linter";
+import { log } from "../log";
 
 let running: vscode.CancellationTokenSource | undefined;
 

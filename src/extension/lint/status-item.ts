@@ -1,10 +1,10 @@
 /** Says what the active file is checked against and why, and tells the editor title which files can be run. */
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { Target } from "../lint/target";
-import type { Status } from "../server/protocol";
-import { unitOf } from "./documents";
-import { withoutLinks } from "./plain-text";
+import type { Target } from "../../lint/target";
+import type { Status } from "../../server/protocol";
+import { unitOf } from "../documents";
+import { withoutLinks } from "../plain-text";
 
 export class StatusItem implements vscode.Disposable {
   private readonly item = vscode.languages.createLanguageStatusItem("kimiLens.target", []);

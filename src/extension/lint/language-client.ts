@@ -2,10 +2,10 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { LanguageClient, TransportKind } from "vscode-languageclient/node";
-import { type InitializationOptions, STATUS, type Status } from "../server/protocol";
-import { CHECKED_DOCUMENTS } from "./documents";
-import { log } from "./log";
-import { linkToRenderedPage } from "./rule-pages";
+import { type InitializationOptions, STATUS, type Status } from "../../server/protocol";
+import { CHECKED_DOCUMENTS } from "../documents";
+import { log } from "../log";
+import { linkToRenderedPage } from "../rule-pages";
 import { StatusItem } from "./status-item";
 
 export async function startClient(

@@ -1,8 +1,8 @@
 /** The buttons of the walkthrough. */
 import * as vscode from "vscode";
-import { COMMANDS } from "../server/protocol";
-import type { Linter } from "./linter";
-import { openRequest } from "./request-documents";
+import { COMMANDS } from "../../server/protocol";
+import type { Linter } from "../linter";
+import { openRequest } from "../request-documents";
 import { atFinding } from "./show-finding";
 
 const BESIDE_WALKTHROUGH = vscode.ViewColumn.Two;

@@ -1,16 +1,16 @@
 /** Finds the request to run, and asks for whatever it lacks. */
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { type JsonObject, parseExact } from "../api/json";
-import { type ModelTable, findModel, modelFamily, usableModels } from "../api/models";
-import { excerpt } from "../api/text";
-import type { RuleLevels } from "../lint/rule";
-import { modelSummary } from "../server/assist/model-card";
-import type { RequestsAtResult } from "../server/protocol";
-import { isChecked, unitOf } from "./documents";
-import type { Linter } from "./linter";
-import { withoutLinks } from "./plain-text";
-import { toRange } from "./selection";
+import { type JsonObject, parseExact } from "../../api/json";
+import { type ModelTable, findModel, modelFamily, usableModels } from "../../api/models";
+import { excerpt } from "../../api/text";
+import type { RuleLevels } from "../../lint/rule";
+import { modelSummary } from "../../server/assist/model-card";
+import type { RequestsAtResult } from "../../server/protocol";
+import { isChecked, unitOf } from "../documents";
+import type { Linter } from "../linter";
+import { withoutLinks } from "../plain-text";
+import { toRange } from "../selection";
 import { refuseUnfilledDraft, withUnknownsFilled } from "./unknowns";
 
 export interface PickedRequest {

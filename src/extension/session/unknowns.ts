@@ -2,11 +2,11 @@
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { type Json, type JsonObject, isJsonObject, stringifyExact } from "../api/json";
-import type { Runnable } from "../source/runnable";
-import { withoutLinks } from "./plain-text";
-import { openRequest } from "./request-documents";
-import { select } from "./selection";
+import { type Json, type JsonObject, isJsonObject, stringifyExact } from "../../api/json";
+import type { Runnable } from "../../source/runnable";
+import { withoutLinks } from "../plain-text";
+import { openRequest } from "../request-documents";
+import { select } from "../selection";
 
 const MOST_QUESTIONS = 3;
 /** It opens a draft, and tells one from a request that happens to speak of a TODO. */

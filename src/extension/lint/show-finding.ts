@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
-import { SOURCE } from "../server/protocol";
-import { toRange } from "./selection";
+import { SOURCE } from "../../server/protocol";
+import { toRange } from "../selection";
 
 /** Puts the cursor on a finding that the server has reported, and runs an editor command that acts on it. */
 export async function atFinding(editor: vscode.TextEditor, finding: Range, command: string): Promise<void> {

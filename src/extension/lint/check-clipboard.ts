@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { Linter } from "./linter";
-import { withoutLinks } from "./plain-text";
-import { openRequest } from "./request-documents";
+import type { Linter } from "../linter";
+import { withoutLinks } from "../plain-text";
+import { openRequest } from "../request-documents";
 import { atFinding } from "./show-finding";
 
 /** Opens the request on the clipboard as a document, at its gravest finding. */
