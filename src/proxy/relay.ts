@@ -13,7 +13,7 @@ export interface RelayOptions extends Omit<Route, "upstream" | "toMoonshot"> {
   port: number;
 }
 
-export interface Relay {
+interface Relay {
   /** The upstream's base URL, at our address. Paths pass unchanged. */
   url: string;
   close(): Promise<void>;

@@ -12,7 +12,7 @@ export interface LocalRefusal {
   message: string;
 }
 
-export interface RequestHead {
+interface RequestHead {
   url?: string;
   headers: IncomingHttpHeaders;
 }
