@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 
 /** Kimi takes a body of 100 MB; the rest is room for indentation. */
-export const MAX_JSON_MEGABYTES = 200;
+const MAX_JSON_MEGABYTES = 200;
 export const MAX_CODE_MEGABYTES = 10;
 export const MAX_NESTING = 500;
 
