@@ -1,8 +1,7 @@
 /** The output of `proxy`: its base URL, then a line for each exchange, with what was found indented below it. */
 import { t } from "@vscode/l10n";
-import { excerpt } from "../api/text";
+import { excerpt, sharedEnds } from "../api/text";
 import { describeSpending } from "../timeline/describe";
-import { sharedEnds } from "../timeline/watch/body";
 import * as words from "../timeline/watch/describe";
 import type { Sent, Settled, Versions, WatchEvent, WatchFinding, WatchSettings } from "../timeline/watch/events";
 import { inert, paint } from "./terminal";

@@ -1,4 +1,4 @@
-import { sharedEnds } from "../timeline/watch/body";
+import { sharedEnds } from "../api/text";
 import type { Versions } from "../timeline/watch/events";
 
 const LONGEST = 800;

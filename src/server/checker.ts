@@ -3,6 +3,7 @@ import { t } from "@vscode/l10n";
 import { messageOf } from "../api/text";
 import { type Analysis, analyze } from "../source/analysis";
 import { type Config, NO_CONFIG } from "../source/config";
+import type { JsonMemory } from "../source/json/data";
 import {
   EDITOR_LANGUAGES,
   type Language,
@@ -39,6 +40,7 @@ export interface Checked {
 export class Checker {
   checkedAsKimi: ReadonlySet<string> = new Set();
   readonly configs = new Configs();
+  private readonly memories = new WeakMap<object, JsonMemory>();
   private readonly results = new Map<string, { pending: Promise<Checked>; done?: Checked }>();
 
   constructor(
@@ -103,13 +105,21 @@ export class Checker {
       const code = await optionsFor(this.grammars, language, file, (path) => this.open.textOf(path));
       const options = { ...code, config, kimiFile, forced: this.checkedAsKimi.has(uri), exact: toRun };
       checked.dependencies = code.dependencies;
-      if (!isNotebook) return { ...checked, analysis: analyze(text, options) };
+      if (!isNotebook) return { ...checked, analysis: analyze(text, { ...options, jsonMemory: this.memoryOf(unit) }) };
       const cells = analyzeCells(texts, options);
       return { ...checked, analysis: cells.analysis, map: new TextMap(documents, cells) };
     } catch (error) {
       if (!(error instanceof LimitError || error instanceof ConfigError)) this.onFault(error);
       return { ...checked, error: messageOf(error) };
     }
+  }
+
+  /** It goes when its document is closed. */
+  private memoryOf(unit: Unit): JsonMemory {
+    const key = unit.documents[0] ?? unit;
+    const memory = this.memories.get(key) ?? {};
+    this.memories.set(key, memory);
+    return memory;
   }
 }
 

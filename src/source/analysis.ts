@@ -6,6 +6,7 @@ import type { CodeParser } from "./code/parser";
 import type { Config } from "./config";
 import { analyzeDocument } from "./document";
 import { type Embedding, lift } from "./embedding";
+import type { JsonMemory } from "./json/data";
 import { analyzeLines } from "./json/lines";
 import { type Language, looksLikeJsonLines } from "./languages";
 import { analyzeProgram } from "./notebook/cells";
@@ -19,6 +20,8 @@ export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced
   /** Without it, the text is in the parser's language, or JSON if there is no parser. */
   language?: Language;
   parser?: CodeParser;
+  /** Kept from one version of a document to the next, so that only the JSON around an edit is parsed again. */
+  jsonMemory?: JsonMemory;
   /** Without it, whatever is imported is unknown. */
   readImport?: ReadImport;
   /** Its fixtures are often wrong on purpose, so only what it really sends is judged. */

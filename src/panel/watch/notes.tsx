@@ -1,6 +1,6 @@
 /** What the proxy has to say about one request, and about its response. */
+import { sharedEnds } from "../../api/text";
 import { t } from "@vscode/l10n";
-import { sharedEnds } from "../../timeline/watch/body";
 import * as words from "../../timeline/watch/describe";
 import type { Sent, Settled, Versions, WatchFinding } from "../../timeline/watch/events";
 import type { Exchange } from "../../timeline/watch/state";

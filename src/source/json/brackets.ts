@@ -1,10 +1,15 @@
-import type { Span } from "../origin";
-
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 
 /** A list or an object, with the ones directly inside it. */
-export interface Bracketed extends Span {
+export interface Bracketed {
+  /** From the start of what holds it, so that an edit elsewhere leaves it as it is. */
+  offset: number;
+  length: number;
   inner: Bracketed[];
 }
 
@@ -13,20 +18,23 @@ export interface Bracketed extends Span {
  * and never walks through the rest, which is most of a request.
  */
 export function matchBrackets(text: string): Bracketed | undefined {
-  const outside: Bracketed = { start: 0, end: 0, inner: [] };
+  const outside: Bracketed = { offset: 0, length: 0, inner: [] };
   const enclosing: Bracketed[] = [];
   let open = outside;
+  let start = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) {
       at = closingQuote(text, at);
-    } else if (code === 0x5b || code === 0x7b) {
-      const opened = { start: at, end: at, inner: [] };
+    } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      const opened = { offset: at - start, length: 0, inner: [] };
       open.inner.push(opened);
       enclosing.push(open);
       open = opened;
-    } else if (code === 0x5d || code === 0x7d) {
-      open.end = at + 1;
+      start = at;
+    } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {
+      open.length = at + 1 - start;
+      start -= open.offset;
       open = enclosing.pop() ?? outside;
     }
   }
@@ -34,14 +42,14 @@ export function matchBrackets(text: string): Bracketed | undefined {
 }
 
 /** The text of one level, with only the brackets of what is inside it. */
-export function outlineOf(text: string, { start, end, inner }: Bracketed): string {
+export function outlineOf(text: string, start: number, { length, inner }: Bracketed): string {
   let outline = "";
   let from = start;
   for (const child of inner) {
-    outline += text.slice(from, child.start + 1);
-    from = child.end - 1;
+    outline += text.slice(from, start + child.offset + 1);
+    from = start + child.offset + child.length - 1;
   }
-  return outline + text.slice(from, end);
+  return outline + text.slice(from, start + length);
 }
 
 function closingQuote(text: string, opening: number): number {

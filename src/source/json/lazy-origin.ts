@@ -1,23 +1,18 @@
 import { visit } from "jsonc-parser";
 import { type Container, type Origin, type Span, addEntry } from "../origin";
-import { type Bracketed, matchBrackets, outlineOf } from "./brackets";
-
-/** The origins of a text that `JSON.parse` has accepted. */
-export function lazyOriginOf(text: string): Origin {
-  const root = matchBrackets(text);
-  return root ? new LazyOrigin(text, root) : { span: { start: text.search(/\S/), end: text.trimEnd().length } };
-}
+import { type Bracketed, outlineOf } from "./brackets";
 
 /** A list or an object whose entries are only read when they are asked for, since a finding needs few of them. */
-class LazyOrigin implements Origin {
+export class LazyOrigin implements Origin {
   readonly span: Span;
   private level: Pick<Origin, "children" | "literal"> | undefined;
 
   constructor(
     private readonly text: string,
+    start: number,
     private readonly brackets: Bracketed,
   ) {
-    this.span = { start: brackets.start, end: brackets.end };
+    this.span = { start, end: start + brackets.length };
   }
 
   get children(): Origin["children"] {
@@ -30,15 +25,16 @@ class LazyOrigin implements Origin {
 
   private read(): Pick<Origin, "children" | "literal"> {
     const { text, brackets } = this;
+    const { start } = this.span;
     const container: Container = {
-      kind: text[brackets.start] === "[" ? "list" : "object",
+      kind: text[start] === "[" ? "list" : "object",
       entries: [],
       damaged: false,
     };
     const items: Origin[] = [];
     const members = new Map<string, Origin>();
     /** From an offset in the outline to one in the text. It grows with each part that the outline leaves out. */
-    let shift = brackets.start;
+    let shift = start;
     let passed = 0;
     let key: { name: string; span: Span } | undefined;
 
@@ -52,11 +48,11 @@ class LazyOrigin implements Origin {
     const onBegin = (offset: number) => {
       const child = offset > 0 ? brackets.inner[passed++] : undefined;
       if (!child) return;
-      add(new LazyOrigin(text, child));
-      shift += child.end - child.start - 2;
+      add(new LazyOrigin(text, start + child.offset, child));
+      shift += child.length - 2;
     };
     const spanAt = (offset: number, length: number) => ({ start: shift + offset, end: shift + offset + length });
-    visit(outlineOf(text, brackets), {
+    visit(outlineOf(text, start, brackets), {
       onObjectBegin: onBegin,
       onArrayBegin: onBegin,
       onObjectProperty: (name, offset, length) => void (key = { name, span: spanAt(offset, length) }),

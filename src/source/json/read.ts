@@ -7,12 +7,12 @@ import { mayHoldRequest } from "../languages";
 import type { JsonString, Reading, SourceRequest } from "../reading";
 import { withExtraBody, withVerifierRoles } from "./formats";
 import { inString } from "./strings";
-import { readJsonData } from "./tree";
+import { readJsonData } from "./data";
 
 const OPENS_JSON = /^\s*(\[\s*)?\{\s*"/;
 
-export function readJson(text: string, around: Surroundings, { exact, isLine }: AnalysisOptions): Reading {
-  const { data, originOf, comments, syntaxFaults } = readJsonData(text, exact);
+export function readJson(text: string, around: Surroundings, options: AnalysisOptions): Reading {
+  const { data, originOf, comments, syntaxFaults } = readJsonData(text, options);
   const foreignFile = syntaxFaults.length > 0 ? otherVendorIn(text) : undefined;
   // The span of a whole document is asked for on every keystroke, and without comments it needs no reading.
   const spanAt = (path: Path) =>
@@ -39,7 +39,7 @@ export function readJson(text: string, around: Surroundings, { exact, isLine }: 
     return {
       request,
       body,
-      extent: extentOf(found, around, isLine),
+      extent: extentOf(found, around, options.isLine),
       // Spelt out, because a spread here took an eighth of the time on a batch file.
       target: resolveTarget(request, {
         kimiFile: around.kimiFile,

@@ -1,14 +1,13 @@
 /** JSON with comments and errors, read into data with the origin of every value. */
 import { t } from "@vscode/l10n";
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { exactNumber, isRecord, tryParse } from "../../api/json";
+import { exactNumber } from "../../api/json";
 import { excerpt } from "../../api/text";
-import { type Data, Gap, type Path, UNKNOWN_KEYS, Unknown, isObject } from "../../lint/data";
-import { MAX_NESTING, checkNesting } from "../limits";
-import { type Container, type Origin, type Span, addEntry, originAt } from "../origin";
+import { type Data, Gap, UNKNOWN_KEYS, Unknown, isObject } from "../../lint/data";
+import { checkNesting } from "../limits";
+import { type Container, type Origin, type Span, addEntry } from "../origin";
 import type { SyntaxFault } from "../reading";
 import { maskKeys } from "../secrets";
-import { lazyOriginOf } from "./lazy-origin";
 
 export interface JsonTree {
   data: Data;
@@ -17,11 +16,6 @@ export interface JsonTree {
   syntaxFaults: SyntaxFault[];
 }
 
-export interface JsonData extends Omit<JsonTree, "origin"> {
-  originOf: (path: Path) => Origin | undefined;
-}
-
-const ENDLESS_OPENING = new RegExp(String.raw`(?:\[\s*|\{\s*"\w*"\s*:\s*){${MAX_NESTING + 1}}`);
 /** Text that is no JSON at all has one in every word. */
 const MOST_FAULTS = 1000;
 
@@ -37,38 +31,6 @@ interface OpenObject {
 }
 
 type Open = { start: number; container: Container; lists: OpenList[] } & (OpenList | OpenObject);
-
-/** The data of a text, at the speed of `JSON.parse` if it is strict JSON. `exact` keeps integers above 2^53 whole. */
-export function readJsonData(text: string, exact = false): JsonData {
-  // Positions cost several times what the data does, and a clean file never needs them.
-  const data = exact || mayBeFarTooDeep(text) ? undefined : (tryParse(text) as Data | undefined);
-  if (data === undefined) {
-    const { origin, ...tree } = readJsonTree(text);
-    return { ...tree, originOf: (path) => originAt(origin, path) };
-  }
-  // Each level takes two characters.
-  if (text.length > 2 * MAX_NESTING) checkDepth(data, 1);
-  let root: Origin | undefined;
-  const originOf = (path: Path) => originAt((root ??= lazyOriginOf(text)), path);
-  return { data, originOf, comments: [], syntaxFaults: [] };
-}
-
-/** `JSON.parse` would build every level first, which for a large text takes more memory than there is. */
-function mayBeFarTooDeep(text: string): boolean {
-  return text.length > 4_000_000 && ENDLESS_OPENING.test(text);
-}
-
-function checkDepth(value: unknown, depth: number): void {
-  checkNesting(depth);
-  if (Array.isArray(value)) {
-    for (const item of value) if (typeof item === "object" && item !== null) checkDepth(item, depth + 1);
-  } else if (isRecord(value)) {
-    for (const key in value) {
-      const member = value[key];
-      if (typeof member === "object" && member !== null) checkDepth(member, depth + 1);
-    }
-  }
-}
 
 /**
  * Around a syntax error the parser's recovery is a guess. So an object that holds one has only defaults,

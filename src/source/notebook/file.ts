@@ -4,7 +4,7 @@ import { type Data, isList, isObject, valueAt } from "../../lint/data";
 import type { Analysis, AnalysisOptions } from "../analysis";
 import { type Embedding, lastAtOrBefore, lift } from "../embedding";
 import { escaped, offsetsInString } from "../json/strings";
-import { type JsonData, readJsonData } from "../json/tree";
+import { type JsonData, readJsonData } from "../json/data";
 import { checkSize } from "../limits";
 import type { Span } from "../origin";
 import { type CellSpan, analyzeCells } from "./cells";
@@ -19,7 +19,7 @@ interface CodeCell {
 
 export function analyzeNotebook(text: string, options: AnalysisOptions): Analysis {
   checkSize(text.length, false);
-  const json = readJsonData(text);
+  const json = readJsonData(text, {});
   const { data, syntaxFaults } = json;
   const cells = syntaxFaults.length === 0 && isInPython(data) ? codeCellsOf(data) : [];
   const sources = cells.map(({ pieces }) => pieces.join(""));

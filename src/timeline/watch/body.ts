@@ -1,4 +1,5 @@
 /** Each request repeats the one before it, so a body is stored as its difference from an earlier one. */
+import { sharedEnds } from "../../api/text";
 
 /** A request as JSON texts, which keeps key order and long integers. `messages` holds its place among the fields. */
 export interface Body {
@@ -42,17 +43,6 @@ export function textOf({ fields, messages }: Body): string {
     ([key, json]) => `${JSON.stringify(key)}:${key === "messages" ? `[${messages.join(",")}]` : json}`,
   );
   return `{${entries.join(",")}}`;
-}
-
-/** How many characters two texts share at their start, and how many of the rest at their end. */
-export function sharedEnds(a: string, b: string): { head: number; tail: number } {
-  const most = Math.min(a.length, b.length);
-  let [head, tail] = [0, 0];
-  while (head < most && a.charCodeAt(head) === b.charCodeAt(head)) head++;
-  if (/[\uD800-\uDBFF]/.test(a.charAt(head - 1))) head--;
-  while (tail < most - head && a.charCodeAt(a.length - 1 - tail) === b.charCodeAt(b.length - 1 - tail)) tail++;
-  if (/[\uDC00-\uDFFF]/.test(a.charAt(a.length - tail))) tail--;
-  return { head, tail };
 }
 
 function valuesOf({ fields }: Body): string[] {
