@@ -34,6 +34,7 @@ export function runnableRequests({ requests }: Analysis): SourceRequest[] {
   const listsInRequests = new Set<number | undefined>();
   for (const source of requests) {
     const { body, request, target, extent } = source;
+    if (source.isSettings) continue;
     if (target.kind === "foreign" || body.messages === undefined || (extent.start === "open" && extent.end === "open"))
       continue;
     const isWhole = extent.end === "sent";

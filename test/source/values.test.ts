@@ -113,6 +113,24 @@ describe("values in code", () => {
     assert.equal(result, file(/"(kimi[^"]+)"/.exec(result)[1], "", ""));
   });
 
+  it("removes a setting that only retired models share, and keeps one that a working request needs", async () => {
+    const file = (other) =>
+      `COMMON = {"temperature": 0.3, "n": 1}\n${py(`model="moonshot-v1-8k", **COMMON`)}\n${py(`model="${other}", **COMMON`)}`;
+    assert.match((await offered(file("moonshot-v1-32k"), python))[0], /remove temperature/);
+    assert.deepEqual(await offered(file("gpt-4o"), python), []);
+  });
+
+  it("judges the settings of a framework's model object, if it goes to Moonshot", async () => {
+    const object = (settings, url = MOONSHOT) => `llm = ChatOpenAI(${settings}, base_url=${url})`;
+    await finds(object(`${K3}, temperature=«0»`), "error fixed-sampling", python);
+    await silent(object(`model="kimi-k2.5", temperature=0`, `"https://openrouter.ai/api/v1"`), python);
+    await silent(`row = Provider(model="moonshot-v1-8k", base_url=${MOONSHOT})`, python);
+    assert.match(await fixed(object(`model_name="kimi-k2.5", top_p=0.1`), python), /model_name="kimi-k3[^"]*", base_url/);
+    const script = `new ChatOpenAI({ model: «"kimi-k2.5"», configuration: { baseURL: ${MOONSHOT} } });`;
+    await finds(script, "error retired-model", { language: "typescript" });
+    assert.deepEqual(runnableRequests(await read(object(K3), python)), []);
+  });
+
   it("does not rename a key that other code reads, nor remove it unasked", async () => {
     const code = (key, value) =>
       `p = {"model": "kimi-k3", "messages": m, "${key}": ${value}}\nprint(p["${key}"])\nhttpx.post(url, json=p)`;

@@ -103,6 +103,7 @@ export function judge(evaluation: Evaluation, around: Surroundings, isTest: bool
       request: isDraft ? listsOf(found.request) : found.request,
       body: found.body,
       omitted: sighting.omitted,
+      isSettings: sighting.sent?.isSettings,
       target,
       extent: extentOf(candidate, mayBeCutShort),
       span() {

@@ -6,6 +6,7 @@ import { isHidden } from "./conditions";
 import { parseEmbedded } from "./embedded-json";
 import type { Call, Flow } from "./flow";
 import { readMember } from "./members";
+import { observeModelObject } from "./model-objects";
 import { optionOf } from "./objects";
 import type { Sighting } from "./snapshot";
 import { type Client, type Slot, type Value, candidatesOf, constant, opaque, stringsOf, usualOf } from "./values";
@@ -21,6 +22,8 @@ export interface Send {
   isChat: boolean;
   /** It goes to the app's own server, which decides what is passed on. */
   isRelayed?: boolean;
+  /** A framework's model object, which holds the settings of requests that are built elsewhere. */
+  isSettings?: boolean;
   foreignClient?: string;
   sighting: Sighting;
 }
@@ -127,7 +130,7 @@ function send({ traffic, heap }: Flow, sent: Send, body: Value): Value {
 export function clientMadeBy(flow: Flow, call: Call): Client | undefined {
   const { path, syntax: span, receiver, args } = call;
   if (MOCK.test(path)) return { kind: "client", span, foreign: t("a mock") };
-  const slot = optionOf(flow, call, BASE_URL_KEYS);
+  const slot = baseUrlIn(flow, call);
   if (!slot && SAME_CLIENT.test(path)) {
     const [wrapped] = [receiver, ...args.map(({ value }) => value)].flatMap(clientsOf);
     if (wrapped) return wrapped;
@@ -142,8 +145,16 @@ export function clientMadeBy(flow: Flow, call: Call): Client | undefined {
   // A call that is followed on its own too is given less there, which says nothing more.
   if (isModelClient && (known !== undefined || !slot || textsOf(flow, url).length > 1))
     flow.traffic.clientUrls.add(known);
+  if (known !== undefined && isMoonshotUrl(known)) observeModelObject(flow, call, known);
   if (isModelClient) flow.traffic.destinations.push({ call, url: slot, isClient: true });
   return { kind: "client", span, url, foreign: /^ollama\./.test(path) ? "Ollama" : undefined };
+}
+
+/** LangChain's JavaScript client takes it inside `configuration`. */
+function baseUrlIn(flow: Flow, call: Call): Slot | undefined {
+  const own = optionOf(flow, call, BASE_URL_KEYS);
+  const inner = own || flow.isPython ? undefined : optionOf(flow, call, ["configuration"]);
+  return inner ? optionOf(flow, { args: [inner], keywords: undefined }, BASE_URL_KEYS) : own;
 }
 
 /** The SDK's settings for a whole Python module: `openai.base_url = …`. */

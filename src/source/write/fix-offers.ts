@@ -33,10 +33,12 @@ export class FixOffers {
     for (const [rank, fix] of (finding.fixes?.() ?? []).entries()) {
       let known = this.written.get(fix);
       if (!known || known.branch !== branch) {
-        const own = this.write(fix, source, branch, affected);
         const changesModel =
           this.language && fix.edits.some((edit) => edit.op === "redefine" && edit.path[0] === "model");
-        known = { branch, fix: own && changesModel ? this.forEveryUse(own, finding, source, affected) : own };
+        // A request for another retired model fails as it is, and will have to lose the settings that it shares too.
+        const failing = changesModel ? new Set([...affected, ...this.retired()]) : affected;
+        const own = this.write(fix, source, branch, failing);
+        known = { branch, fix: own && changesModel ? this.forEveryUse(own, finding, source, failing) : own };
         this.written.set(fix, known);
       }
       if (!known.fix) continue;
@@ -80,6 +82,10 @@ export class FixOffers {
       }
     }
     return { ...own, edits: edits.sort((a, b) => a.start - b.start) };
+  }
+
+  private retired(): SourceRequest[] {
+    return this.reading.requests.filter(({ target }) => target.row?.status === "retired").slice(0, MOST_USES);
   }
 
   private usersOf(entry: Entry): SourceRequest[] {
