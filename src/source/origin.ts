@@ -79,7 +79,7 @@ export function originAt(root: Origin, path: Path): Origin | undefined {
 }
 
 export function addEntry(container: Container, span: Span, code?: CodeSite): Entry {
-  const added = { container, index: container.entries.length, span, code };
+  const added = { container, index: container.entries.length, span, code, isSpread: false };
   container.entries.push(added);
   return added;
 }

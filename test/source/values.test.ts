@@ -125,7 +125,10 @@ describe("values in code", () => {
     await finds(object(`${K3}, temperature=«0»`), "error fixed-sampling", python);
     await silent(object(`model="kimi-k2.5", temperature=0`, `"https://openrouter.ai/api/v1"`), python);
     await silent(`row = Provider(model="moonshot-v1-8k", base_url=${MOONSHOT})`, python);
-    assert.match(await fixed(object(`model_name="kimi-k2.5", top_p=0.1`), python), /model_name="kimi-k3[^"]*", base_url/);
+    assert.match(
+      await fixed(object(`model_name="kimi-k2.5", top_p=0.1`), python),
+      /model_name="kimi-k3[^"]*", base_url/,
+    );
     const script = `new ChatOpenAI({ model: «"kimi-k2.5"», configuration: { baseURL: ${MOONSHOT} } });`;
     await finds(script, "error retired-model", { language: "typescript" });
     assert.deepEqual(runnableRequests(await read(object(K3), python)), []);

@@ -58,7 +58,7 @@ export function compute(span: Span, operands: readonly Value[], apply: (...scala
     return { kind: "constant", span, value, from: chosen.flatMap(sourcesOf).slice(0, MOST_SOURCES) };
   };
   const open = operands.filter(({ kind }) => kind !== "constant");
-  const [only] = open;
+  const only = open[0];
   if (!only) return derive(operands) ?? opaque(span);
 
   const result = opaque(span);
@@ -89,7 +89,8 @@ export function casesOf(value: Value): Iterable<readonly [Constant, Outcome]> {
     value.given ??
     value.candidates
       .slice(0, MOST_CASES)
-      .flatMap((each) => (each.kind === "constant" ? [[each, each.value] as const] : []))
+      .filter((each) => each.kind === "constant")
+      .map((each) => [each, each.value] as const)
   );
 }
 
@@ -130,7 +131,10 @@ export function choose(flow: Flow, arms: Choice[]): { ending: Ending; possible: 
 
     const { opaqueWrites } = heap;
     flow.branch = {};
-    flow.assumptions = usual === index || !assumed.isUsual ? assumed : { ...assumed, isUsual: false };
+    flow.assumptions =
+      usual === index || !assumed.isUsual
+        ? assumed
+        : { hidden: assumed.hidden, otherProvider: assumed.otherProvider, isUsual: false, inTest: assumed.inTest };
     const result: { ending: Ending } = { ending: undefined };
     const states = heap.isolated(() => (result.ending = arm.run()));
     // What an arm stored in opaque values is not undone with it, so it is forgotten.
@@ -161,6 +165,8 @@ export function perhapsRun(flow: Flow, run: () => Ending): void {
 }
 
 function assume(flow: Flow, before: Assumptions, test: Value, truth: boolean): Assumptions {
+  // Most tests are on values of which nothing is known.
+  if (test.kind === "opaque" && !test.usual && !test.given && test.candidates.length === 0) return before;
   const usual = usualOf(test);
   const contradicted = usual?.kind === "constant" && truthOf(flow, usual) !== truth ? sourcesOf(usual) : [];
   const hidden = test.kind === "constant" ? [...contradicted] : [];

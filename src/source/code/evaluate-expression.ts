@@ -52,7 +52,8 @@ function valueOf(flow: Flow, expression: Expression): Value {
       return { kind: "constant", span: expression, value: expression.value };
     case "name": {
       const variable = flow.variable(expression);
-      if (LEFT_OUT.test(variable.importedAs ?? "")) return constant(expression, undefined);
+      if (variable.importedAs !== undefined && LEFT_OUT.test(variable.importedAs))
+        return constant(expression, undefined);
       return noteModels(flow, heap.read(variable).value);
     }
     case "list":
@@ -244,10 +245,13 @@ function evaluateItems(
   sources: Set<ListCell>,
   entryOf: (item: Item) => Entry | undefined,
 ): Slot[] {
-  return items.flatMap((item) => {
+  const slots: Slot[] = [];
+  for (const item of items) {
     const slot = { value: evaluate(flow, item.value), span: item.value, entry: entryOf(item) };
-    return item.spread ? spreadItems(flow.heap, slot, sources) : [slot];
-  });
+    if (item.spread) for (const each of spreadItems(flow.heap, slot, sources)) slots.push(each);
+    else slots.push(slot);
+  }
+  return slots;
 }
 
 function evaluateList(flow: Flow, list: ExpressionOf<"list">): Value {

@@ -109,11 +109,9 @@ class Pass implements Evaluation {
   variable(name: ExpressionOf<"name">): Variable {
     const declared = this.scope.lookup(name.name);
     if (declared) return declared;
-    const global = Object.assign(this.heap.variable(name.name, name, name.name === "this"), {
-      unit: this.topUnit,
-      born: 0,
-      readyAt: 0,
-    });
+    const global = this.heap.variable(name.name, name, name.name === "this");
+    global.unit = this.topUnit;
+    global.born = global.readyAt = 0;
     this.globals.variables.set(name.name, global);
     return global;
   }
@@ -176,7 +174,12 @@ class Pass implements Evaluation {
     checkNesting(depth);
     for (const cell of this.heap.takeAllocated()) this.observer.observeLast(cell);
     for (const { definition, branch, assumptions, frame } of [...this.deferred, ...more]) {
-      Object.assign(this, { scope: definition.scope, branch, assumptions, frame, deferred: [], attempts: 0 });
+      this.scope = definition.scope;
+      this.branch = branch;
+      this.assumptions = assumptions;
+      this.frame = frame;
+      this.deferred = [];
+      this.attempts = 0;
       if (!this.isWorthFollowing(definition) || (frame && !this.afford(definition.span))) continue;
       this.heap.inUnit(definition.syntax, () => {
         if (definition.kind === "class") return this.finishUnit(depth + 1, this.methodsOf(definition));

@@ -1,11 +1,12 @@
-/** The states of all cells: how they change, what unseen code may do to them, and how branches join. */
+/** The states of all cells: how they change, and what unseen code may do to them. */
 import { t } from "@vscode/l10n";
 import { LimitError } from "../limits";
 import type { Container, Span } from "../origin";
+import { joinStates } from "./joins";
+import type { Members } from "./members";
 import {
   CHANGES,
   type Cell,
-  type CellState,
   type Change,
   type ListCell,
   type ObjectCell,
@@ -13,7 +14,7 @@ import {
   type Value,
   type Variable,
 } from "./values";
-import { candidatesOf, contentsOf, gap, oneOf, opaque, overridable, perhaps } from "./values";
+import { candidatesOf, contentsOf, gap, opaque, overridable, perhaps } from "./values";
 
 type Site = Cell["site"];
 export type States = Map<Cell, Cell["state"]>;
@@ -70,7 +71,7 @@ export class Heap {
 
   list(site: Site, span: Span, items: Slot[]): ListCell {
     this.spend(items.length);
-    const state = Object.assign(this.freshState(), { items });
+    const state = { epoch: this.epoch, escaped: false, writer: undefined, version: { observed: false }, items };
     return this.register({
       kind: "list",
       site,
@@ -82,14 +83,27 @@ export class Heap {
     });
   }
 
-  object(site: Site, span: Span, literal: Container, content: Omit<ObjectCell["state"], keyof CellState>): ObjectCell {
-    this.spend(content.slots.size);
-    const state = Object.assign(this.freshState(), content);
+  object(site: Site, span: Span, literal: Container, { slots, unknownKeys }: Members): ObjectCell {
+    this.spend(slots.size);
+    const state = {
+      epoch: this.epoch,
+      escaped: false,
+      writer: undefined,
+      version: { observed: false },
+      slots,
+      unknownKeys,
+    };
     return this.register({ kind: "object", site, span, born: ++this.clock, unit: this.unit, state, literal });
   }
 
   variable(site: Site, span: Span, constant: boolean): Variable {
-    const state = Object.assign(this.freshState(), { value: opaque(span) });
+    const state = {
+      epoch: this.epoch,
+      escaped: false,
+      writer: undefined,
+      version: { observed: false },
+      value: opaque(span),
+    };
     return this.register({
       kind: "variable",
       site,
@@ -98,6 +112,9 @@ export class Heap {
       unit: this.unit,
       state,
       constant,
+      bindsOnce: undefined,
+      importedAs: undefined,
+      frame: undefined,
       readyAt: span.end,
       assignedAt: [],
     });
@@ -136,11 +153,17 @@ export class Heap {
     this.read(cell);
     this.learn(cell, change);
     this.stamp(cell);
-    return Object.assign(this.own(cell), { epoch: this.epoch, writer: this.unit, version: { observed: false } });
+    const state = this.own(cell);
+    state.epoch = this.epoch;
+    state.writer = this.unit;
+    state.version = { observed: false };
+    return state;
   }
 
   initialize(variable: Variable, value: Value): void {
-    Object.assign(this.own(variable), { value, epoch: this.epoch });
+    const state = this.own(variable);
+    state.value = value;
+    state.epoch = this.epoch;
   }
 
   /** From here on the field holds this value for every function that reads it, unless unseen code may set it. */
@@ -208,6 +231,7 @@ export class Heap {
     this.layers.push({ began: ++this.clock, saved });
     run();
     this.layers.pop();
+    if (saved.size === 0) return saved;
     const left: States = new Map();
     for (const cell of saved.keys()) if (cell.kind !== "variable") this.beforeForgetting(cell);
     for (const [cell, state] of saved) {
@@ -228,13 +252,15 @@ export class Heap {
   /** Continues from any one of the outcomes of `isolated`: from `usual`, if all defaults hold. */
   join(outcomes: States[], usual?: States): void {
     if (outcomes.every(({ size }) => size === 0)) return;
-    for (const cell of new Set(outcomes.flatMap((outcome) => [...outcome.keys()]))) {
+    const changed = new Set<Cell>();
+    for (const outcome of outcomes) for (const cell of outcome.keys()) changed.add(cell);
+    for (const cell of changed) {
       this.spend(outcomes.length);
       const states = [...new Set(outcomes.map((outcome) => outcome.get(cell) ?? cell.state))];
-      const [only] = states;
+      const only = states[0];
       const usualState = usual && (usual.get(cell) ?? cell.state);
       this.save(cell);
-      cell.state = states.length === 1 && only ? only : this.joinStates(cell, states, usualState);
+      cell.state = states.length === 1 && only ? only : joinStates(this, cell, states, usualState);
     }
   }
 
@@ -248,14 +274,13 @@ export class Heap {
   }
 
   inUnit(unit: object, run: () => void): void {
-    const outer = { unit: this.unit, loops: this.loops };
-    Object.assign(this, { unit, loops: [], epoch: this.epoch + 1 });
+    const { unit: outer, loops } = this;
+    this.unit = unit;
+    this.loops = [];
+    this.epoch++;
     this.isolated(run);
-    Object.assign(this, outer);
-  }
-
-  private freshState(): CellState {
-    return { epoch: this.epoch, escaped: false, version: { observed: false } };
+    this.unit = outer;
+    this.loops = loops;
   }
 
   private register<C extends Cell>(cell: C): C {
@@ -296,16 +321,21 @@ export class Heap {
   }
 
   private copyOf(state: Cell["state"]): Cell["state"] {
-    if ("value" in state) return { ...state };
+    const { epoch, escaped, writer, version } = state;
+    if ("value" in state) return { epoch, escaped, writer, version, value: state.value };
     // Copying a list is far cheaper than any other step on its items.
     this.spend("items" in state ? state.items.length >> 4 : state.slots.size);
-    return "items" in state ? { ...state, items: [...state.items] } : { ...state, slots: new Map(state.slots) };
+    return "items" in state
+      ? { epoch, escaped, writer, version, items: state.items.slice() }
+      : { epoch, escaped, writer, version, slots: new Map(state.slots), unknownKeys: state.unknownKeys };
   }
 
   private blur(cell: Cell, change: Change): void {
     const onlyGrows = cell.kind === "list" && change === "append";
     if (cell.kind !== "variable" && !onlyGrows) this.beforeForgetting(cell);
-    const state = Object.assign(this.own(cell), { epoch: this.epoch, writer: undefined });
+    const state = this.own(cell);
+    state.epoch = this.epoch;
+    state.writer = undefined;
     if ("value" in state) {
       state.value = perhaps(cell.span, [state.value]);
     } else if ("slots" in state) {
@@ -314,70 +344,7 @@ export class Heap {
     } else if (!onlyGrows) {
       state.items = [gap(cell.span)];
     } else if (!state.items.at(-1)?.gap) {
-      state.items.push({ ...gap(cell.span), isGrowth: true });
+      state.items.push({ value: opaque(cell.span), span: cell.span, gap: true, isGrowth: true });
     }
   }
-
-  private joinStates(cell: Cell, states: Cell["state"][], usual?: Cell["state"]): Cell["state"] {
-    const sameContent = states.every(({ version }) => version === cell.state.version);
-    const common: CellState = {
-      epoch: Math.min(...states.map(({ epoch }) => epoch)),
-      escaped: states.some(({ escaped }) => escaped),
-      writer: states.find(({ writer }) => writer)?.writer,
-      version: sameContent ? cell.state.version : { observed: false },
-    };
-    if (cell.kind === "variable") {
-      const values = (states as Variable["state"][]).map(({ value }) => value);
-      this.spend(values.reduce((sum, value) => sum + candidatesOf(value).length, 0));
-      return { ...common, value: oneOf(cell.span, values, usual && "value" in usual ? usual.value : undefined) };
-    }
-    if (cell.kind === "object")
-      return {
-        ...common,
-        ...joinObjects(cell, states as ObjectCell["state"][], usual && "slots" in usual ? usual : undefined),
-      };
-    if (!sameContent) cell.history.changedAt = ++this.clock;
-    return {
-      ...common,
-      items: joinItems(
-        cell,
-        (states as ListCell["state"][]).map(({ items }) => items),
-      ),
-    };
-  }
-}
-
-function joinItems(cell: ListCell, [first = [], ...others]: Slot[][]): Slot[] {
-  const differsAt = first.findIndex((slot, index) => others.some((other) => other[index] !== slot));
-  if (differsAt < 0 && others.every((other) => other.length === first.length)) return [...first];
-  const shared = differsAt < 0 ? [...first] : first.slice(0, differsAt);
-  return shared.at(-1)?.gap ? shared : [...shared, gap(cell.span)];
-}
-
-function joinObjects(
-  cell: ObjectCell,
-  states: ObjectCell["state"][],
-  usual?: ObjectCell["state"],
-): Omit<ObjectCell["state"], keyof CellState> {
-  const slots = new Map<string, Slot>();
-  for (const key of new Set(states.flatMap((state) => [...state.slots.keys()]))) {
-    const present = states.flatMap((state) => state.slots.get(key) ?? []);
-    const [first] = present;
-    if (!first) continue;
-    const agreed = present.length === states.length && present.every((slot) => slot === first);
-    slots.set(
-      key,
-      agreed
-        ? first
-        : {
-            ...first,
-            value: perhaps(
-              first.span,
-              present.map(({ value }) => value),
-              usual?.slots.get(key)?.value,
-            ),
-          },
-    );
-  }
-  return { slots, unknownKeys: states.some((state) => state.unknownKeys) ? cell.span : undefined };
 }

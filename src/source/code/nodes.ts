@@ -141,7 +141,11 @@ export abstract class Lowering {
   }
 
   expression(node: Node | null | undefined, parent: Node): Expression {
-    return node ? this.nested(() => this.lower(node)) : damaged(parent);
+    if (!node) return damaged(parent);
+    checkNesting(++this.depth);
+    const lowered = this.lower(node);
+    this.depth--;
+    return lowered;
   }
 
   field(node: Node, name: string): Expression {
@@ -163,16 +167,18 @@ export abstract class Lowering {
       value: { start, end, kind: "damaged" },
     });
     const hasError = holdsError(node);
-    const items = parts.flatMap((part, index): Item[] => {
+    const items: Item[] = [];
+    parts.forEach((part, index) => {
       const { type, startIndex: start, endIndex: end } = part;
       // A name just before an error may be the start of another.
       if (hasError && type === "identifier" && (parts[index + 1]?.isError ?? hasOwnError(node)))
-        return [gapAt(start, end)];
+        return void items.push(gapAt(start, end));
       const spread = type === "spread_element" || type === "list_splat";
       const item = { start, end, spread, value: this.expression(spread ? partsOf(part)[0] : part, part) };
       // Beside an error, a string may be a piece of the object that it broke out of.
-      if (hasError && item.value.kind === "literal") return [gapAt(start, end)];
-      return hasError && (part.hasError || part.isMissing) ? [item, gapAt(end)] : [item];
+      if (hasError && item.value.kind === "literal") return void items.push(gapAt(start, end));
+      items.push(item);
+      if (hasError && (part.hasError || part.isMissing)) items.push(gapAt(end));
     });
     return mayGoOn || hasOwnError(node) ? [...items, gapAt(node.endIndex)] : items;
   }
@@ -185,7 +191,12 @@ export abstract class Lowering {
       parts.push(this.field(left, "right"));
       left = left.childForFieldName("left");
     }
-    return { ...spanOf(node), kind: "concat", parts: [this.expression(left, node), ...parts.reverse()] };
+    return {
+      start: node.startIndex,
+      end: node.endIndex,
+      kind: "concat",
+      parts: [this.expression(left, node), ...parts.reverse()],
+    };
   }
 
   protected object(node: Node, members: ExpressionOf<"object">["members"]): Expression {

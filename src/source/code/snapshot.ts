@@ -16,6 +16,7 @@ import {
   gap,
   isNothing,
   keyOf,
+  opaque,
   overridable,
 } from "./values";
 
@@ -167,7 +168,7 @@ export class Observer {
             ? placed.data
             : new Gap((slot.span === cell.span ? cell.history.name : undefined) ?? source(slot.span)),
         );
-        children.push(placed?.origin ?? { ...originOf(slot), isGrowth: slot.isGrowth });
+        children.push(placed?.origin ?? Object.assign(originOf(slot), { isGrowth: slot.isGrowth }));
         size += placed?.size ?? 1;
       }
       return { data, size, children };
@@ -204,7 +205,9 @@ export class Observer {
       return { data, size, children };
     };
 
-    const { data, origin, size } = place({ value: root, span: root.span }, 1);
+    // A pass that is going to be repeated only has to know that something was sent.
+    const value = form === "sdk" && !this.isWanted() ? opaque(root.span) : root;
+    const { data, origin, size } = place({ value, span: root.span }, 1);
     origin.isSdkCall = isPython && form === "sdk";
     const sighting = { root, data, origin, size, time: ++heap.clock, inTest: assumptions.inTest, omitted, refused };
     this.sightings.push(sighting);
@@ -237,7 +240,6 @@ export class Observer {
     if (!cell.history.namedMessages && roleOf(items[0]) === undefined) start = 0;
     this.seen.set(cell, {
       length: items.length,
-
       total: total + items.length,
       isCut: isCut || start > 0,
     });

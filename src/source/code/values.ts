@@ -229,14 +229,17 @@ export function isNothing(value: Value | undefined): boolean {
 
 /** One of these values, or anything else. */
 export function perhaps(span: Span, values: readonly Value[], usual?: Value): Opaque {
-  const [only] = values;
-  const candidates =
-    only && values.length === 1
-      ? candidatesOf(only)
-      : fewer([...new Set(values.flatMap(candidatesOf))], usualOf(usual));
+  const only = values.length === 1 ? values[0] : undefined;
+  const candidates = only ? candidatesOf(only) : fewer(allCandidates(values), usualOf(usual));
   let variable: string | undefined;
   for (const value of values) if (value.kind === "opaque") variable ??= value.variable;
   return { kind: "opaque", span, candidates, usual: usualOf(usual), variable };
+}
+
+function allCandidates(values: readonly Value[]): Value[] {
+  const all = new Set<Value>();
+  for (const value of values) for (const candidate of candidatesOf(value)) all.add(candidate);
+  return [...all];
 }
 
 /** Lists and objects must all be kept, since a change may reach any of them. Of constants, some are enough. */

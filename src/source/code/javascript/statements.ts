@@ -1,5 +1,6 @@
 /** Lowers the statements of JavaScript and TypeScript. */
 import type { Node } from "@vscode/tree-sitter-wasm";
+import type { Span } from "../../origin";
 import {
   blockOf,
   damaged,
@@ -41,7 +42,8 @@ class StatementLowering {
 
   body(block: Node, nodes = partsOf(block)): Statement[] {
     const hasError = holdsError(block);
-    return nodes.flatMap((node, index) => {
+    const body: Statement[] = [];
+    nodes.forEach((node, index) => {
       this.expressions.nearError = hasError && (holdsError(node) || (nodes[index + 1]?.hasError ?? false));
       const lowered = this.expressions.nested(() => this.statements(node));
       const [only] = lowered;
@@ -55,8 +57,9 @@ class StatementLowering {
         only.value.statement = { start: node.startIndex, end: sharesLine ? node.endIndex : only.value.end };
         Object.assign(only, only.value.statement);
       }
-      return lowered;
+      for (const statement of lowered) body.push(statement);
     });
+    return body;
   }
 
   /** What is absent is an empty block at the end of its owner. */
@@ -70,22 +73,25 @@ class StatementLowering {
 
   private statements(node: Node): Statement[] {
     if (isError(node)) return [unreadable(node)];
-    const strayErrors =
-      hasOwnError(node) && node.type !== "statement_block" ? partsOf(node).filter((part) => isError(part)) : [];
-    return [...this.lower(node), ...strayErrors.map(unreadable)];
+    const lowered = this.lower(node);
+    if (!hasOwnError(node) || node.type === "statement_block") return lowered;
+    return [...lowered, ...partsOf(node).filter(isError).map(unreadable)];
   }
 
   private lower(node: Node): Statement[] {
     const { expressions } = this;
+    const { type } = node;
+    if (WITHOUT_VALUES.has(type)) return [];
+    if (type === "export_statement") return this.exported(node);
     const child = (name: string) => node.childForFieldName(name);
     const span = spanOf(node);
     const { start, end } = span;
-    switch (node.type) {
+    switch (type) {
       case "expression_statement":
         return partsOf(node).flatMap((part) => (isError(part) ? [] : this.lower(part)));
       case "lexical_declaration":
       case "variable_declaration":
-        return partsOf(node).flatMap((declarator) => (isError(declarator) ? [] : this.declaration(declarator, node)));
+        return partsOf(node).flatMap((declarator) => (isError(declarator) ? [] : this.declaration(declarator, span)));
       case "function_declaration":
       case "generator_function_declaration":
         return this.named(node, lowerFunction(expressions, node));
@@ -98,8 +104,6 @@ class StatementLowering {
         return [
           { start, end, kind: "import", source: child("source")?.text.slice(1, -1) ?? "", names: importedNames(node) },
         ];
-      case "export_statement":
-        return this.exported(node);
       case "statement_block":
         return [blockOf(span, this.body(node))];
       case "internal_module":
@@ -131,16 +135,16 @@ class StatementLowering {
       case "return_statement":
       case "throw_statement": {
         const [value] = partsOf(node);
-        const how = node.type === "return_statement" ? "return" : "throw";
+        const how = type === "return_statement" ? "return" : "throw";
         return [{ start, end, kind: "exit", how, value: value && expressions.expression(value, node) }];
       }
       case "break_statement":
       case "continue_statement": {
-        const how = node.type === "break_statement" ? "break" : "continue";
+        const how = type === "break_statement" ? "break" : "continue";
         return [{ start, end, kind: "exit", how, label: child("label")?.text }];
       }
       default:
-        return WITHOUT_VALUES.has(node.type) ? [] : [statementOf(expressions.expression(node, node))];
+        return [statementOf(expressions.expression(node, node))];
     }
   }
 
@@ -162,7 +166,8 @@ class StatementLowering {
     const initializer = node.childForFieldName("initializer");
     const before = initializer ? this.statements(initializer) : [];
     const loop: Statement = {
-      ...spanOf(node),
+      start: node.startIndex,
+      end: node.endIndex,
       kind: "loop",
       test: optional("condition"),
       testsLast: node.type === "do_statement",
@@ -172,8 +177,8 @@ class StatementLowering {
     return before.length > 0 ? blockOf(loop, [...before, loop]) : loop;
   }
 
-  private declaration(declarator: Node, statement: Node): Statement {
-    const keyword = statement.firstChild?.type;
+  private declaration(declarator: Node, { start, end }: Span): Statement {
+    const { text } = this.expressions;
     const pattern = this.expressions.pattern(declarator.childForFieldName("name"), declarator);
     const written = declarator.childForFieldName("value");
     const value: Expression | undefined = hasOwnError(declarator)
@@ -182,13 +187,13 @@ class StatementLowering {
         ? this.expressions.expression(written, declarator)
         : undefined;
     return {
-      start: statement.startIndex,
-      end: statement.endIndex,
+      start,
+      end,
       kind: "declare",
       pattern,
       value,
-      constant: keyword === "const",
-      scope: keyword === "var" ? "function" : "block",
+      constant: text.startsWith("const", start),
+      scope: text.startsWith("var", start) ? "function" : "block",
     };
   }
 
@@ -207,7 +212,12 @@ class StatementLowering {
         body: this.statement(node.childForFieldName("consequence"), node),
       });
     }
-    return { ...spanOf(first), kind: "branch", arms: [...arms, { body: this.statement(node, first) }] };
+    return {
+      start: first.startIndex,
+      end: first.endIndex,
+      kind: "branch",
+      arms: [...arms, { body: this.statement(node, first) }],
+    };
   }
 
   /** Without fall-through it is a branch. With it, any run of cases is possible. */
@@ -231,7 +241,7 @@ class StatementLowering {
         })),
       ];
     if (arms.at(-1)?.test || arms.length === 0) arms.push({ body: this.statement(undefined, node) });
-    return [{ ...spanOf(node), kind: "branch", arms }];
+    return [{ start: node.startIndex, end: node.endIndex, kind: "branch", arms }];
   }
 
   private tryCatch(node: Node): Statement {
@@ -255,7 +265,8 @@ class StatementLowering {
       : [];
     const finalizer = node.childForFieldName("finalizer")?.childForFieldName("body");
     return {
-      ...spanOf(node),
+      start: node.startIndex,
+      end: node.endIndex,
       kind: "try",
       body,
       handlers,
@@ -266,7 +277,8 @@ class StatementLowering {
 
 function constant(node: Node, target: Expression, value: Expression): Statement {
   return {
-    ...spanOf(node),
+    start: node.startIndex,
+    end: node.endIndex,
     kind: "declare",
     pattern: { kind: "target", target },
     value,

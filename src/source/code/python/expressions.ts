@@ -77,7 +77,7 @@ export class ExpressionLowering extends Lowering {
 
     switch (type) {
       case "string":
-        return this.joined(span, this.stringParts(node));
+        return this.joined(span, this.stringParts(node, span));
       case "concatenated_string":
         return this.joined(
           span,
@@ -97,7 +97,7 @@ export class ExpressionLowering extends Lowering {
         return this.expression(partsOf(node)[0], node);
       case "attribute": {
         const name = node.childForFieldName("attribute");
-        const key = name ? literal(spanOf(name), name.text) : damaged(node);
+        const key = name ? this.label(name) : damaged(node);
         return { start, end, kind: "member", object: this.field(node, "object"), key };
       }
       case "subscript":
@@ -174,6 +174,11 @@ export class ExpressionLowering extends Lowering {
     }
   }
 
+  private label(name: Node): Expression {
+    const span = spanOf(name);
+    return literal(span, this.source(span));
+  }
+
   private all(node: Node): Expression[] {
     return partsOf(node).map((part) => this.expression(part, node));
   }
@@ -188,17 +193,17 @@ export class ExpressionLowering extends Lowering {
     if (type === "dictionary_splat") return { start, end, value: this.expression(partsOf(node)[0], node) };
     const name = type === "keyword_argument" ? node.childForFieldName("name") : null;
     if (!name) return { start, end, value: damaged(node) };
-    return { start, end, key: literal(spanOf(name), name.text), value: this.field(node, "value") };
+    return { start, end, key: this.label(name), value: this.field(node, "value") };
   }
 
-  private stringParts(node: Node): Expression[] {
-    const whole = this.source(spanOf(node));
+  private stringParts(node: Node, { start, end } = spanOf(node)): Expression[] {
+    const whole = this.text.slice(start, end);
     const [opening = "", prefix = "", quote = ""] = /^(\w*)("""|'''|["'`])/.exec(whole) ?? [];
     const parts: Expression[] = [];
-    let from = node.startIndex + opening.length;
-    const addText = (end: number) => {
-      const value = unescape(this.text.slice(from, end), prefix);
-      const span = { start: from, end };
+    let from = start + opening.length;
+    const addText = (to: number) => {
+      const value = unescape(this.text.slice(from, to), prefix);
+      const span = { start: from, end: to };
       parts.push(value === undefined ? { ...span, kind: "other", parts: [], keeps: false } : literal(span, value));
     };
     for (const hole of /[ft]/i.test(prefix) ? partsOf(node).filter((part) => part.type === "interpolation") : []) {
@@ -208,17 +213,17 @@ export class ExpressionLowering extends Lowering {
       parts.push(hole.childCount === 3 ? value : { ...spanOf(hole), kind: "other", parts: [value], keeps: false });
       from = hole.endIndex;
     }
-    addText(node.endIndex - quote.length);
+    addText(end - quote.length);
     return parts;
   }
 
   private joined({ start, end }: Span, parts: Expression[]): Expression {
-    const texts = parts.flatMap((part) =>
-      part.kind === "literal" && typeof part.value === "string" ? part.value : [],
-    );
-    return texts.length === parts.length
-      ? literal({ start, end }, texts.join(""))
-      : { start, end, kind: "concat", parts };
+    let text = "";
+    for (const part of parts) {
+      if (part.kind !== "literal" || typeof part.value !== "string") return { start, end, kind: "concat", parts };
+      text += part.value;
+    }
+    return literal({ start, end }, text);
   }
 
   private subscript(node: Node, { start, end }: Span): Expression {

@@ -44,10 +44,12 @@ class StatementLowering {
 
   body(block: Node): Statement[] {
     const hasError = holdsError(block);
-    return partsOf(block).flatMap((node, index, nodes) => {
+    const body: Statement[] = [];
+    partsOf(block).forEach((node, index, nodes) => {
       this.expressions.nearError = hasError && (holdsError(node) || (nodes[index + 1]?.hasError ?? false));
-      return this.expressions.nested(() => this.statements(node));
+      for (const statement of this.expressions.nested(() => this.statements(node))) body.push(statement);
     });
+    return body;
   }
 
   /** The block of a clause, which is the last thing in it. An absent clause is an empty block at the owner's end. */
@@ -64,7 +66,7 @@ class StatementLowering {
 
   private statements(node: Node): Statement[] {
     if (isError(node)) return [statementOf(damaged(node))];
-    return [...this.strayErrorsIn(node), ...this.lower(node)];
+    return holdsError(node) ? [...this.strayErrorsIn(node), ...this.lower(node)] : this.lower(node);
   }
 
   private lower(node: Node): Statement[] {
@@ -168,7 +170,8 @@ class StatementLowering {
       return { local, path: path.text, isWhole: Boolean(alias) || path.text === local.name };
     });
     const statement = (source: string, names: ImportedName[]): Statement => ({
-      ...spanOf(node),
+      start: node.startIndex,
+      end: node.endIndex,
       kind: "import",
       source,
       names,
@@ -191,7 +194,12 @@ class StatementLowering {
     const clauses = partsOf(node);
     const arms = [node, ...clauses.filter(({ type }) => type === "elif_clause")].map(armOf);
     const otherwise = clauses.find(({ type }) => type === "else_clause");
-    return { ...spanOf(node), kind: "branch", arms: [...arms, { body: this.blockIn(otherwise, node) }] };
+    return {
+      start: node.startIndex,
+      end: node.endIndex,
+      kind: "branch",
+      arms: [...arms, { body: this.blockIn(otherwise, node) }],
+    };
   }
 
   /** A case of strings or numbers compares. Any other is a test that we cannot judge, which binds parts of the subject. */
@@ -224,7 +232,10 @@ class StatementLowering {
       return { test, body: this.blockIn(clause, node) };
     });
     const rest = arms.at(-1)?.test || arms.length === 0 ? [{ body: this.blockIn(undefined, node) }] : [];
-    return [statementOf(subject), { ...spanOf(node), kind: "branch", arms: [...arms, ...rest] }];
+    return [
+      statementOf(subject),
+      { start: node.startIndex, end: node.endIndex, kind: "branch", arms: [...arms, ...rest] },
+    ];
   }
 
   private tryExcept(node: Node): Statement {
@@ -242,7 +253,8 @@ class StatementLowering {
         return blockOf(spanOf(clause), [...binding, this.blockIn(clause, node)]);
       });
     return {
-      ...spanOf(node),
+      start: node.startIndex,
+      end: node.endIndex,
       kind: "try",
       body,
       handlers,
