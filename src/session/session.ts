@@ -92,7 +92,8 @@ export class Session {
       call: position,
       ...passedOver(call),
     }));
-    return this.drive([...results, { type: "user", content }]);
+    const hasMoved = this.endpoint.baseUrl !== this.timeline.endpoint.baseUrl;
+    return this.drive([...results, { type: "user", content }, ...(hasMoved ? [this.resumed] : [])]);
   }
 
   /** Changes an entry, drops all that came after it, and runs again from there. Writes are remembered. */

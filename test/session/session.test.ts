@@ -118,6 +118,14 @@ describe("a session", () => {
     );
   });
 
+  it("records the endpoint when a turn goes to another", async () => {
+    await start(kimi([user()]), answers("Hi"));
+    const baseUrl = `${api.baseUrl}/other`;
+    session.options.connection = { baseUrl, simulated: false };
+    assert.equal((await session.say("And there?")).kind, "completed");
+    assert.equal(events.reduce(reduce, EMPTY_TIMELINE).endpoint.baseUrl, baseUrl);
+  });
+
   it("answers pending calls before a turn that interrupts them", async () => {
     await start(request({ tools: {} }), calls(call("a")), answers("Done"));
     await session.say("Never mind.");
