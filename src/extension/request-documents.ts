@@ -20,7 +20,10 @@ export async function openRequest(
 ): Promise<vscode.TextEditor> {
   const file = freeName(folder ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? os.homedir(), name);
   const uri = vscode.Uri.file(file).with({ scheme: "untitled" });
-  const editor = await vscode.window.showTextDocument(uri, { viewColumn: column, preview: false });
+  const options = { viewColumn: column, preview: false };
+  // The document is unsaved from the start, and the editor gives such a one a tab of its own if it has none yet.
+  await vscode.commands.executeCommand("vscode.open", uri, options);
+  const editor = await vscode.window.showTextDocument(uri, options);
   const start = new vscode.Position(0, 0);
   await editor.edit((edit) => edit.insert(start, text));
   select(editor, new vscode.Range(start, start));

@@ -19,7 +19,9 @@ export async function atFinding(editor: vscode.TextEditor, finding: Range, comma
   });
   for (const listener of listeners) listener.dispose();
   if (!isShown() || vscode.window.activeTextEditor?.document !== document) return;
-  // Unlike setting the selection, this waits until the editor has scrolled, which would close a hover.
-  await vscode.window.showTextDocument(document, { viewColumn: editor.viewColumn, selection: range });
+  // Scrolling closes a hover or a menu. This call waits for the scroll down, but one sideways comes a frame later,
+  // so only the start of the finding is brought into view.
+  const selection = new vscode.Range(range.start, range.start);
+  await vscode.window.showTextDocument(document, { viewColumn: editor.viewColumn, selection });
   await vscode.commands.executeCommand(command);
 }
