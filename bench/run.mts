@@ -14,6 +14,7 @@ const WORK = [
   "stream",
   "proxy",
   "panel",
+  "activation",
   "idle",
 ];
 const SCALES = { small: 0.1, usual: 1, large: 10 };
