@@ -46,7 +46,7 @@ export function ClippedText({ text, class: className }: { text: string; class?: 
     <div class="clipped">
       <Text text={whole ? text : `${preview}…`} class={className} />
       <button type="button" class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
-        {whole ? t("Show less") : t("Show all {0} characters", text.length.toLocaleString())}
+        {whole ? t("Show less") : t("Show all {0} characters", text.length.toLocaleString("en-US"))}
       </button>
     </div>
   );

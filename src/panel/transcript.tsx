@@ -24,7 +24,13 @@ export interface Slots {
   around?: (entry: number, view: ComponentChildren) => ComponentChildren;
 }
 
-export function Transcript({ timeline: { request, servers, entries }, ...slots }: { timeline: Timeline } & Slots) {
+interface TranscriptProps extends Slots {
+  timeline: Timeline;
+  /** Above the first message. */
+  children?: ComponentChildren;
+}
+
+export function Transcript({ timeline: { request, servers, entries }, children, ...slots }: TranscriptProps) {
   const { scroller, onScroll, stopFollowing } = useFollowing();
   const lastPage = Math.max(0, entries.length - ENTRIES_AT_A_TIME);
   const [askedFrom, setAskedFrom] = useState(lastPage);
@@ -45,6 +51,7 @@ export function Transcript({ timeline: { request, servers, entries }, ...slots }
       onClickCapture={({ target }) => (target as Element).closest("summary, [aria-expanded]") && stopFollowing()}
     >
       <div>
+        {children}
         {opening}
         {offered}
         {first > 0 && (

@@ -55,6 +55,11 @@ export class TextMap {
   }
 }
 
+export function wholeLines(first: number, last = first): Range {
+  // The protocol takes a column past the end for the end, and has none above this one.
+  return { start: { line: first, character: 0 }, end: { line: last, character: 2 ** 31 - 1 } };
+}
+
 export function rangeIn(document: TextDocument, { start, end }: Span): Range {
   return { start: document.positionAt(start), end: document.positionAt(end) };
 }

@@ -1,6 +1,7 @@
 /** "Check workspace": the findings of files that are not open, which then follow those files on disk. */
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
+import { t } from "@vscode/l10n";
 import type { CancellationToken, Connection, Diagnostic } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { isKimiFile } from "../source/languages";
@@ -33,7 +34,7 @@ export class WorkspaceCheck {
     const result: WorkspaceResult = { files: 0, findings: { error: 0, warning: 0, hint: 0 }, failures: 0 };
     const fail = (file: string, cause: string) => {
       result.failures++;
-      this.connection.console.warn(`${file} was not checked: ${cause}`);
+      this.connection.console.warn(t("{0} was not checked: {1}", file, cause));
     };
     let sliceEnd = 0;
     const isCancelled = async (progress: WorkspaceProgress) => {

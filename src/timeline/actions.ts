@@ -38,6 +38,8 @@ export interface Circumstances {
   canSaveResults: boolean;
   /** Another window or process has the journal, so this panel only looks on. */
   inUseElsewhere: boolean;
+  /** Says what the code gives its request and this run does not. */
+  leftOut?: string;
 }
 
 export type SessionMessage = SessionEvent | Circumstances;

@@ -35,7 +35,11 @@ export class Approvals {
 export async function forgetApprovals(workspaceState: vscode.Memento): Promise<void> {
   const { length } = remembered(workspaceState);
   await workspaceState.update(REMEMBERED, undefined);
-  void vscode.window.showInformationMessage(t("Approvals that were forgotten in this workspace: {0}.", length));
+  void vscode.window.showInformationMessage(
+    length > 0
+      ? t("Approvals that were forgotten in this workspace: {0}.", length)
+      : t("No command is approved for this workspace."),
+  );
 }
 
 function remembered(workspaceState: vscode.Memento): string[] {

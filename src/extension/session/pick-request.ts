@@ -11,7 +11,7 @@ import { isChecked, unitOf } from "../documents";
 import type { Linter } from "../linter";
 import { withoutLinks } from "../plain-text";
 import { toRange } from "../selection";
-import { refuseUnfilledDraft, withUnknownsFilled } from "./unknowns";
+import { leftOutOf, refuseUnfilledDraft, withUnknownsFilled } from "./unknowns";
 
 export interface PickedRequest {
   body: JsonObject;
@@ -20,6 +20,7 @@ export interface PickedRequest {
   rules: RuleLevels;
   /** With the rows of the config, if there is one. */
   modelTable?: ModelTable;
+  leftOut: string | undefined;
 }
 
 type Offered = RequestsAtResult["requests"][number];
@@ -55,7 +56,7 @@ export async function pickRequest(
   const written = Object.assign({ model }, parseExact(request.body) as JsonObject, { model });
   const body = await withUnknownsFilled(written, request, source);
   const { rules, modelTable } = found;
-  return body && { body, document: source, at: toRange(request.range).start, rules, modelTable };
+  return body && { body, document: source, at: toRange(request.range).start, rules, modelTable, leftOut: leftOutOf(request) };
 }
 
 /** The title bar of a notebook gives the notebook, whose requests are in its cells. */

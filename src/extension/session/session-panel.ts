@@ -18,6 +18,13 @@ import { canSaveResults, saveResult, sourceOf } from "./source-file";
 
 export type SessionHost = PanelHost<SessionMessage, SessionAction>;
 
+export interface PreparedRun {
+  request: ChatRequest;
+  origin: Origin;
+  connection: Connection;
+  leftOut: string | undefined;
+}
+
 export interface PanelOwner {
   context: vscode.ExtensionContext;
   connections: Connections;
@@ -32,6 +39,7 @@ export class SessionPanel {
   private shown: { journaled: JournaledSession; approvals: Approvals } | undefined;
   /** It begins as it was last left in this workspace, so that it is on before a session's first write. */
   private holdsWrites: boolean;
+  private leftOut: string | undefined;
   private readonly trustListener = vscode.workspace.onDidGrantWorkspaceTrust(() =>
     this.host.post(this.circumstances()),
   );
@@ -61,7 +69,8 @@ export class SessionPanel {
     return ending !== undefined && ending.kind !== "questions" && !this.isRunning;
   }
 
-  start(request: ChatRequest, origin: Origin, connection: Connection): void {
+  start({ request, origin, connection, leftOut }: PreparedRun): void {
+    this.leftOut = leftOut;
     this.replace(newJournalPath(this.owner.context), (journaled) => {
       journaled.start(request, origin, connection);
       journaled.session?.holdWrites(this.holdsWrites);
@@ -69,12 +78,13 @@ export class SessionPanel {
   }
 
   /** A session that has written begins again in its own journal, which remembers the writes. */
-  restart(request: ChatRequest, origin: Origin, connection: Connection): void {
+  restart(run: PreparedRun): void {
+    const { request, origin, connection } = run;
     const { writes, endpoint, source } = this.timeline;
     const isSameRun = endpoint.simulated === connection.simulated && source?.uri === origin.source?.uri;
     if (this.shown && writes.length > 0 && isSameRun)
       this.goOn(this.shown.journaled, connection, (session) => session.restart(request));
-    else this.start(request, origin, connection);
+    else this.start(run);
   }
 
   open(journalPath: string): void {
@@ -122,6 +132,7 @@ export class SessionPanel {
       hasSource: sourceOf(this.timeline) !== undefined,
       canSaveResults: canSaveResults(this.timeline, this.owner.context.extensionUri),
       inUseElsewhere: this.shown?.journaled.inUseElsewhere ?? false,
+      leftOut: this.leftOut,
     };
   }
 

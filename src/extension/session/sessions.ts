@@ -15,7 +15,7 @@ import { showError } from "../plain-text";
 import { Connections } from "./connections";
 import { isRecording, pickJournal, pickJournalsToDelete } from "./journals";
 import { type PickedRequest, pickRequest } from "./pick-request";
-import { type PanelOwner, type SessionHost, SessionPanel } from "./session-panel";
+import { type PanelOwner, type PreparedRun, type SessionHost, SessionPanel } from "./session-panel";
 import { sourceOf } from "./source-file";
 
 export interface RunOptions {
@@ -42,22 +42,20 @@ export class Sessions implements PanelOwner {
   async run(options: RunOptions): Promise<void> {
     const prepared = await this.prepare(options);
     if (!prepared) return;
-    const { request, origin, connection } = prepared;
     const finished = this.openPanels.find(
-      ({ timeline, isFinished }) => isFinished && timeline.source?.uri === origin.source?.uri,
+      ({ timeline, isFinished }) => isFinished && timeline.source?.uri === prepared.origin.source?.uri,
     );
-    finished?.start(request, origin, connection);
-    if (finished) finished.host.reveal();
-    else this.fill(this.newHost(), (panel) => panel.start(request, origin, connection));
+    if (!finished) return this.fill(this.newHost(), (panel) => panel.start(prepared));
+    finished.start(prepared);
+    finished.host.reveal();
   }
 
   async runAgain(panel: SessionPanel, simulate: boolean): Promise<void> {
     const prepared = await this.prepare({ uri: sourceOf(panel.timeline), at: panel.timeline.source, simulate });
     if (!prepared) return;
-    const { request, origin, connection } = prepared;
     if (panel.isRunning || panel.host.isClosed)
-      this.fill(this.newHost(), (fresh) => fresh.start(request, origin, connection));
-    else panel.restart(request, origin, connection);
+      this.fill(this.newHost(), (fresh) => fresh.start(prepared));
+    else panel.restart(prepared);
   }
 
   async openPast(uri: vscode.Uri | undefined): Promise<void> {
@@ -107,7 +105,7 @@ export class Sessions implements PanelOwner {
   }
 
   /** Undefined if the user cancels. */
-  private async prepare({ uri, at, simulate }: RunOptions) {
+  private async prepare({ uri, at, simulate }: RunOptions): Promise<PreparedRun | undefined> {
     const position = at?.line === undefined ? undefined : new vscode.Position(at.line, at.character ?? 0);
     const picked = await pickRequest(
       this.linter,
@@ -118,7 +116,7 @@ export class Sessions implements PanelOwner {
     if (!picked) return undefined;
     const { request, lens } = readRequest(picked.body);
     const connection = await this.connections.toStart(simulate, lens.scenario);
-    return connection && { request, origin: originOf(picked), connection };
+    return connection && { request, origin: originOf(picked), connection, leftOut: picked.leftOut };
   }
 
   private get openPanels(): SessionPanel[] {

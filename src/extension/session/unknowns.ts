@@ -16,9 +16,6 @@ const BLANK = /(?<=")TODO: (?:[^"\\\n]|\\.)*(?=")/;
 /** By document and expression, so that running again takes one Enter. They are kept in memory only. */
 const lastAnswers = new WeakMap<vscode.TextDocument, Map<string, string>>();
 
-/** What the user was last told is left out of a document's request. */
-const lastOmitted = new WeakMap<vscode.TextDocument, string>();
-
 /** The whole request. Undefined if the user cancels, or has a draft to fill in first. */
 export async function withUnknownsFilled(
   body: JsonObject,
@@ -42,9 +39,6 @@ export async function withUnknownsFilled(
     answers.set(expression, answer);
     for (const message of waiting) message.content = answer;
   }
-  const omitted = omittedFrom(request);
-  if (omitted && omitted !== lastOmitted.get(source)) void vscode.window.showInformationMessage(withoutLinks(omitted));
-  lastOmitted.set(source, omitted);
   return body;
 }
 
@@ -56,8 +50,8 @@ export async function refuseUnfilledDraft(document: vscode.TextDocument): Promis
   throw new Error(t("Line {0} still has a TODO. Fill it in or delete it, then run again.", blank.start.line + 1));
 }
 
-function omittedFrom({ omitted }: Runnable): string {
-  return omitted.length > 0 ? t("This run leaves out: {0}.", omitted.join("; ")) : "";
+export function leftOutOf({ omitted }: Runnable): string | undefined {
+  return omitted.length > 0 ? t("This run leaves out: {0}.", omitted.join("; ")) : undefined;
 }
 
 function blankFor(expression: string): string {
@@ -79,7 +73,7 @@ function ask(
 ): Promise<string | vscode.QuickInputButton | undefined> {
   const box = Object.assign(vscode.window.createInputBox(), {
     title: t("Run Kimi session"),
-    prompt: withoutLinks(t("Your program computes {0}. What should it be in this run?", expression)),
+    prompt: withoutLinks(t("Only your program knows the value of {0}. What should it be in this run?", expression)),
     placeholder: typeof role === "string" ? t("The content of the {0} message", role) : undefined,
     value: last ?? "",
     ignoreFocusOut: true,
@@ -99,7 +93,7 @@ async function openDraft(body: JsonObject, request: Runnable, { uri }: vscode.Te
   const intro = [
     t("These values are only known when your program runs:"),
     ...request.unknowns.map((expression) => `  ${expression}`),
-    omittedFrom(request),
+    leftOutOf(request),
     t('Replace each TODO below, then choose "Run Kimi session".'),
   ];
   const text = [DRAFT_MARK, ...intro.filter(Boolean).map((line) => `// ${line}`), stringifyExact(body, 2), ""].join(

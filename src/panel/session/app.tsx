@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Circumstances } from "../../timeline/actions";
 import type { Timeline } from "../../timeline/state";
-import { IconButton } from "../controls";
+import { IconButton, Note } from "../controls";
 import { GuardStrip } from "../guard-strip";
 import { Header } from "../header";
 import { send } from "../host";
@@ -55,7 +55,9 @@ export function App({ timeline, circumstances }: SessionProps) {
         />
       </Header>
       <GuardStrip timeline={timeline} />
-      <Transcript timeline={timeline} {...slots} />
+      <Transcript timeline={timeline} {...slots}>
+{circumstances.leftOut !== undefined && <Note level="info">{circumstances.leftOut}</Note>}
+</Transcript>
       <Footer timeline={timeline} circumstances={circumstances} onEditResult={lastResult && (() => open(lastResult))} />
     </>
   );

@@ -14,7 +14,7 @@ import type { WrittenFix } from "../../source/write/write-fix";
 import type { Checked } from "../checker";
 import type { Diagnostics } from "../diagnostics";
 import { COMMANDS, FIX_ALL } from "../protocol";
-import { type TextMap, rangeIn } from "../text-map";
+import { type TextMap, rangeIn, wholeLines } from "../text-map";
 import { composeEdits } from "./compose-edits";
 import { ignoreComments } from "./ignore-comments";
 import { type ConfigPlace, turnOffInConfig } from "./turn-off";
@@ -56,10 +56,7 @@ function problemsAt({ problems }: Analysis, map: TextMap, document: TextDocument
     return problems.filter(({ span }) => span.start <= end && start <= span.end);
   };
   const exact = within(range);
-  const lines = {
-    start: { line: range.start.line, character: 0 },
-    end: { line: range.end.line, character: 2 ** 31 - 1 },
-  };
+  const lines = wholeLines(range.start.line, range.end.line);
   return (exact.length > 0 ? exact : within(lines)).slice(0, MOST_PROBLEMS_PER_REQUEST);
 }
 

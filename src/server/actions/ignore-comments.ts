@@ -6,7 +6,7 @@ import { type Analysis, type Problem, analyze } from "../../source/analysis";
 import { applyEdits } from "../../source/apply-fixes";
 import { contains } from "../../source/origin";
 import type { TextEdit } from "../../source/write/entries";
-import type { TextMap } from "../text-map";
+import { type TextMap, wholeLines } from "../text-map";
 
 /** A line that must stay directly above the next: it goes on there, or is another tool's directive for it. */
 const BINDS_NEXT_LINE = /\\\s*$|disable-next|-next-line|(prettier|biome|deno-lint)-ignore|(istanbul|[cv]8) ignore/;
@@ -18,7 +18,7 @@ export function ignoreComments(analysis: Analysis, { rule, span }: Problem, map:
   const opener = commentOpener(analysis, document);
   if (!opener) return [];
   const lineAt = (line: number) =>
-    line < 0 ? "" : document.getText({ start: { line, character: 0 }, end: { line, character: 2 ** 31 - 1 } });
+    line < 0 ? "" : document.getText(wholeLines(line));
   const ending = analysis.text.includes("\r\n") ? "\r\n" : "\n";
   const insert = (line: number, character: number, text: string): TextEdit => {
     const offset = map.offset(document, { line, character });

@@ -1,10 +1,10 @@
 import { type Definition, type DefinitionLink, type Hover, MarkupKind, type Position } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
+import type { Config } from "../../source/config";
 import type { Checked } from "../checker";
 import { rangeIn } from "../text-map";
 import { linkAt } from "./links";
 import { modelAt } from "./model-card";
-import type { Config } from "../../source/config";
 
 export function hoverAt(checked: Checked, config: Config, document: TextDocument, position: Position): Hover | null {
   const model = modelAt(document.getText(), document.offsetAt(position), config.modelTable);
