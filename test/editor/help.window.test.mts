@@ -3,11 +3,10 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { eventually } from "../support/eventually.ts";
 import { asks, call, kimi, result, user } from "../support/messages.ts";
-import { openWorkbench } from "./workbench.mjs";
+import { openWorkbench, shows } from "./workbench.mjs";
 
 describe("editor help in a window", () => {
   let bench, page;
-  const shows = (locator, pattern) => eventually(async () => assert.match(await locator.innerText(), pattern), 40);
   const hover = () => page.locator(".monaco-hover:visible");
   const suggestions = () => page.locator(".suggest-widget.visible .tree");
   const toasts = () => page.locator(".notifications-toasts");
@@ -21,7 +20,7 @@ describe("editor help in a window", () => {
 
   before(async () => {
     const settings = { "editor.minimap.enabled": false, "workbench.colorTheme": "Dark Modern" };
-    bench = await openWorkbench({ executable: process.env.KIMI_LENS_TEST_EXECUTABLE, settings });
+    bench = await openWorkbench({ settings });
     ({ page } = bench);
     await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   });
@@ -109,7 +108,8 @@ describe("editor help in a window", () => {
     await shows(page.locator(".quick-input-message"), /input\("Ask: "\)/);
     await bench.answer("Is it cold in Oslo?");
     await shows(bench.panel.locator("body"), /Is it cold in Oslo\?/);
-    await shows(toasts(), /leaves out: timeout/);
+    await shows(bench.panel.locator("main"), /leaves out: timeout/);
+    assert.equal(await page.locator(".notification-list-item").count(), 0);
   });
 
   it("inserts a tool loop from a snippet", async () => {
@@ -136,6 +136,7 @@ describe("editor help in a window", () => {
     await picture("walkthrough");
     await page.getByRole("button", { name: "Open a broken request", exact: true }).click();
     await shows(hover(), /orphan-tool-result/);
+    assert.equal(await page.locator(".tab", { hasText: "example.kimi.json" }).count(), 1);
     await picture("walkthrough problem");
     const squiggle = bench.editor("example.kimi.json").locator(".squiggly-error");
     await page.locator(".getting-started-step", { hasText: "Fix it" }).click();

@@ -1,22 +1,24 @@
 /** Real tools, journals and exports, in a real window that starts in Restricted Mode. The tests run in order. */
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { promisify } from "node:util";
+import { ROOT } from "../../scripts/editors/choose.mjs";
 import { violationsIn } from "../panel/page.mjs";
 import { eventually } from "../support/eventually.ts";
 import { call, kimi, tool, user } from "../support/messages.ts";
 import { answers, calls, startMockApi } from "../support/mock-api.ts";
-import { openWorkbench } from "./workbench.mjs";
+import { openWorkbench, shows } from "./workbench.mjs";
 
 const FILES_SERVER = createRequire(import.meta.url).resolve("@modelcontextprotocol/server-filesystem/dist/index.js");
+const CLI = path.join(ROOT, "dist", "cli.js");
 const ORDER = `require("fs").appendFileSync("orders.txt", "order\\n"); console.log("Order placed")`;
 const WAIT = `require("fs").writeFileSync("pid.txt", String(process.pid)); setInterval(() => {}, 1000)`;
 
 describe("sessions in a window", () => {
   let api, bench, page, panel;
-  const shows = (selector, pattern) =>
-    eventually(async () => assert.match(await panel.locator(selector).innerText(), pattern), 40);
   const click = (name) => panel.getByRole("button", { name, exact: true }).click();
   const orders = () =>
     fs.existsSync(path.join(bench.folder, "orders.txt")) ? bench.read("orders.txt").split("\n").length - 1 : 0;
@@ -43,6 +45,18 @@ describe("sessions in a window", () => {
     await bench.editor(name).locator(".codelens-decoration a", { hasText: lens }).click();
   }
 
+  async function say(text) {
+    await panel.getByRole("textbox").fill(text);
+    await click("Send");
+  }
+
+  async function openJournal(name) {
+    await bench.command("View: Close All Editors");
+    await bench.command("Kimi Lens: Open a past session");
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: "Open a journal file" }).click();
+    await bench.pick(name);
+  }
+
   async function discardEditor() {
     await bench.command("View: Revert and Close Editor");
   }
@@ -56,16 +70,12 @@ describe("sessions in a window", () => {
       "window.dialogStyle": "custom",
       "files.simpleDialog.enable": true,
     };
-    bench = await openWorkbench({ executable: process.env.KIMI_LENS_TEST_EXECUTABLE, settings, restricted: true });
+    bench = await openWorkbench({ settings, restricted: true });
     ({ page, panel } = bench);
     bench.write("order.cjs", ORDER);
     bench.write("wait.cjs", WAIT);
     bench.write("shop.kimi.json", JSON.stringify(withCommand("place_order", "order.cjs")));
-    await bench.command("Kimi Lens: Set API key");
-    await bench.pick(`Enter a key for ${new URL(api.baseUrl).host}`);
-    await page.locator(".quick-input-box input[type=password]").waitFor();
-    await bench.answer("sk-made-up-for-this-test");
-    await page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+    await bench.enterKey(api.baseUrl, "sk-made-up-for-this-test");
   });
   after(async () => {
     api.close();
@@ -74,7 +84,7 @@ describe("sessions in a window", () => {
 
   it("runs a command only once the workspace is trusted and the command approved", async () => {
     await run("shop.kimi.json", "Run Kimi session", ordering("a"), ordering("b"), answers("Ordered."));
-    await shows(".consent", /order\.cjs\s+Folder\s+\S+examples[^]*until you trust this workspace/);
+    await shows(panel.locator(".consent"), /order\.cjs\s+Folder\s+\S+examples[^]*until you trust this workspace/);
     await click("Manage workspace trust");
     await page
       .locator(".workspace-trust-editor")
@@ -88,24 +98,24 @@ describe("sessions in a window", () => {
       .locator(".codicon-close")
       .first()
       .click();
-    await shows(".consent", /Allow for this session/);
+    await shows(panel.locator(".consent"), /Allow for this session/);
     assert.deepEqual(await violationsIn(panel.locator("html")), []);
     assert.equal(orders(), 0);
     await click("Allow for this session");
-    await shows(".question", /already run[^]*Order placed/);
+    await shows(panel.locator(".question"), /already run[^]*Order placed/);
     assert.equal(orders(), 1);
   });
 
   it("comes back after a reload, with its writes and without its approval", async () => {
     await panel.getByRole("textbox", { name: "Or tell the model" }).fill("Not sent yet");
-    await Promise.all([page.waitForEvent("load"), bench.command("Developer: Reload Window")]);
-    await shows(".question", /already run[^]*Order placed/);
+    await bench.reload();
+    await shows(panel.locator(".question"), /already run[^]*Order placed/);
     assert.equal(await panel.getByRole("textbox", { name: "Or tell the model" }).inputValue(), "Not sent yet");
     await click("Run again");
-    await shows(".consent", /order\.cjs/);
+    await shows(panel.locator(".consent"), /order\.cjs/);
     await click("Always allow in this workspace");
     await click("Reuse");
-    await shows("footer", /Completed/);
+    await shows(panel.locator("footer"), /Completed/);
     assert.deepEqual([orders(), api.requests.at(-1).body.messages.at(-1).content], [1, "Order placed"]);
   });
 
@@ -115,7 +125,7 @@ describe("sessions in a window", () => {
     await panel.getByRole("textbox", { name: "Result of place_order" }).fill("Out of stock");
     await click("Run from here");
     await click("Run again");
-    await shows("main", /Ordered again/);
+    await shows(panel.locator("main"), /Ordered again/);
     assert.deepEqual([orders(), api.requests[0].body.messages.at(-1).content], [2, "Out of stock"]);
   });
 
@@ -147,10 +157,59 @@ describe("sessions in a window", () => {
     assert.equal(orders(), 2);
     await panel.getByRole("switch").click();
     await click("Run");
-    await shows("footer", /Completed/);
+    await shows(panel.locator("footer"), /Completed/);
     await run("shop.kimi.json", "Simulate");
-    await shows(".consent", /simulated, but this runs for real/);
+    await shows(panel.locator(".consent"), /simulated, but this runs for real/);
     assert.equal(orders(), 3);
+  });
+
+  it("remembers a write when the file is run again, and asks for an approval that was forgotten", async () => {
+    await run(
+      "shop.kimi.json",
+      "Run Kimi session",
+      ordering("a"),
+      answers("Ordered."),
+      ordering("b"),
+      answers("Twice."),
+    );
+    await shows(panel.locator("footer"), /Completed/);
+    await click("Run again from the file");
+    await shows(panel.locator(".question"), /already run[^]*Order placed/);
+    await bench.command("Kimi Lens: Forget approved commands");
+    await shows(page.locator(".notifications-toasts"), /forgotten in this workspace: 1/);
+    await bench.command("Notifications: Clear All Notifications");
+    await click("Run again");
+    await shows(panel.locator(".consent"), /order\.cjs/);
+    assert.equal(orders(), 4);
+  });
+
+  it("opens a journal of the command line, and asks once before it goes on at another endpoint", async () => {
+    const other = await startMockApi(answers("From the terminal."));
+    const args = [CLI, "run", "weather.kimi.json", "--base-url", other.baseUrl, "--journal", "cli.jsonl"];
+    await promisify(execFile)(process.execPath, args, { cwd: bench.folder }).finally(other.close);
+    api.script(answers("From the editor."), answers("Once more."));
+    await openJournal("cli.jsonl");
+    await shows(panel.locator("main"), /From the terminal/);
+
+    const dialog = page.locator(".monaco-dialog-box");
+    await say("Go on.");
+    await shows(dialog, new RegExp(`at ${api.baseUrl}[^]*ran against ${other.baseUrl}`));
+    await dialog.getByRole("button", { name: "Cancel" }).click();
+    await panel.locator("textarea:not([readonly])").waitFor();
+    assert.equal(api.requests.length, 0);
+    await click("Send");
+    await dialog.getByRole("button", { name: "Send it there" }).click();
+    await shows(panel.locator("#app"), new RegExp(`${new URL(api.baseUrl).host}[^]*From the editor[^]*Completed`));
+    await say("And again.");
+    await shows(panel.locator("main"), /Once more/);
+  });
+
+  it("opens a journal of format 1, and goes on with it", async () => {
+    fs.copyFileSync(path.join(ROOT, "test/fixtures/journal-v1.jsonl"), path.join(bench.folder, "old.jsonl"));
+    await openJournal("old.jsonl");
+    await shows(panel.locator("#app"), /Reminder at 2[^]*poll was called 3 times/);
+    await say("Give up.");
+    await shows(panel.locator("footer"), /Completed/);
   });
 
   it("leaves no process behind when the panel is closed, and goes on from the list", async () => {
@@ -165,7 +224,7 @@ describe("sessions in a window", () => {
     await page.locator(".quick-input-list .monaco-list-row", { hasText: "slow.kimi.json" }).click();
     await panel.getByRole("textbox", { name: "Or tell the model" }).fill("Never mind.");
     await click("Send");
-    await shows("main", /outcome unknown[^]*Gave up/);
+    await shows(panel.locator("main"), /outcome unknown[^]*Gave up/);
   });
 
   it("calls a published MCP server", async () => {
@@ -177,10 +236,10 @@ describe("sessions in a window", () => {
       calls(call("a", "read_text_file", JSON.stringify({ path: path.join(bench.folder, "wait.cjs") }))),
       answers("Read."),
     );
-    await shows(".ending", /Start these MCP servers[^]*server-filesystem/);
+    await shows(panel.locator(".ending"), /Start these MCP servers[^]*server-filesystem/);
     assert.equal(api.requests.length, 0);
     await click("Allow for this session");
-    await shows("main", /MCP server files: \d+ of \d+ tools[^]*setInterval[^]*Read\./);
+    await shows(panel.locator("main"), /MCP server files: \d+ of \d+ tools[^]*setInterval[^]*Read\./);
   });
 
   it("saves a result typed by hand into the file, with its comments", async () => {
@@ -189,14 +248,14 @@ describe("sessions in a window", () => {
     await panel.getByRole("textbox", { name: "Result of get_fare" }).fill('{"euros": 89}');
     await click("Answer");
     await click("Save to lens.tools");
-    await shows(".save-result", /Saved/);
+    await shows(panel.locator(".save-result"), /Saved/);
     assert.equal(
       bench.read("parallel.kimi.json").replace(/,\s*"get_fare": \{ "result": \{"euros": 89\} \}/, ""),
       before,
     );
     assert.notEqual(bench.read("parallel.kimi.json"), before);
     await click("Run again from the file");
-    await shows(".call:has-text('get_fare')", /euros":89\}\s+lens\.tools/);
+    await shows(panel.locator(".call:has-text('get_fare')"), /euros":89\}\s+lens\.tools/);
   });
 
   it("deletes past sessions", async () => {
@@ -214,12 +273,14 @@ describe("sessions in a window", () => {
     await page.keyboard.press("Escape");
   });
 
-  it("inspects a capture, and follows its text", async () => {
+  it("inspects a capture, and follows its text after a reload", async () => {
     await bench.command("View: Close All Editors");
     await bench.open("parallel.sse");
     await bench.command("Kimi Lens: Inspect stream capture");
-    await shows("#app", /The stream is complete[^]*whole JSON[^]*merge by index/);
+    await shows(panel.locator("#app"), /The stream is complete[^]*whole JSON[^]*merge by index/);
+    await bench.reload();
+    await shows(panel.locator("#app"), /The stream is complete/);
     bench.write("parallel.sse", bench.read("parallel.sse").replace("data: [DONE]", ""));
-    await shows("#app", /not complete[^]*without data: \[DONE\]/);
+    await shows(panel.locator("#app"), /not complete[^]*without data: \[DONE\]/);
   });
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { violationsIn } from "../panel/page.mjs";
 import { ask, call, calling, replyWith, request, result, saying, startUpstream, user } from "../proxy/support.ts";
 import { eventually } from "../support/eventually.ts";
-import { openWorkbench } from "./workbench.mjs";
+import { openWorkbench, shows } from "./workbench.mjs";
 
 const ASK = user("When is high tide in Brest?");
 const LOOK_UP = calling(call("get_tide:0", "get_tide", '{"port": "Brest"}'));
@@ -11,7 +11,6 @@ const FOUND = result("get_tide:0", "12:04");
 
 describe("Watch my agent", () => {
   let upstream, bench, page, panel, url, source;
-  const shows = (locator, pattern) => eventually(async () => assert.match(await locator.innerText(), pattern), 40);
   const button = (name) => panel.getByRole("button", { name }).first();
   const send = (messages) => ask(`${url}/chat/completions`, { body: request(messages) });
 
@@ -36,7 +35,7 @@ describe("Watch my agent", () => {
       "editor.minimap.enabled": false,
       "terminal.integrated.gpuAcceleration": "off",
     };
-    bench = await openWorkbench({ executable: process.env.KIMI_LENS_TEST_EXECUTABLE, settings });
+    bench = await openWorkbench({ settings });
     ({ page, panel } = bench);
     source = `import OpenAI from "openai";\n\nconst client = new OpenAI({ baseURL: "${upstream.baseUrl}" });\nawait client.chat.completions.create({ model: "kimi-k3", messages: [{ role: "user", content: "Hi" }] });\n`;
     bench.write("agent.ts", source);
@@ -117,7 +116,7 @@ describe("Watch my agent", () => {
   it("comes back as its recording after the window is reloaded", async () => {
     await send([user("And in Cork?")]);
     await shows(panel.getByRole("listbox"), /And in Cork/);
-    await bench.command("Developer: Reload Window");
+    await bench.reload();
     await shows(panel.locator("#app"), /Recorded[^]*And in Cork/);
   });
 });

@@ -3,19 +3,18 @@ import assert from "node:assert/strict";
 import { eventually } from "../support/eventually.ts";
 import { call, kimi, result, tool, user } from "../support/messages.ts";
 import { answers, calls, frame, hangs, refuses, startMockApi } from "../support/mock-api.ts";
-import { openWorkbench } from "./workbench.mjs";
+import { openWorkbench, shows } from "./workbench.mjs";
 
 const KEY = "sk-made-up-for-this-test";
 
 describe("in a window, from the package", () => {
   let api, bench, page, panel;
-  const shows = (locator, pattern) => eventually(async () => assert.match(await locator.innerText(), pattern), 40);
   const button = (name) => panel.getByRole("button", { name });
 
   before(async () => {
     api = await startMockApi();
     const settings = { "kimiLens.baseUrl": api.baseUrl, "editor.minimap.enabled": false };
-    bench = await openWorkbench({ executable: process.env.KIMI_LENS_TEST_EXECUTABLE, settings });
+    bench = await openWorkbench({ settings });
     ({ page, panel } = bench);
   });
   afterEach(() => bench.command("View: Close All Editors"));
@@ -112,15 +111,7 @@ describe("in a window, from the package", () => {
       await bench.editor(name).locator(".codelens-decoration a", { hasText: "Run Kimi session" }).click();
     }
 
-    async function enterKey(key) {
-      await bench.command("Kimi Lens: Set API key");
-      await bench.pick(`Enter a key for ${new URL(api.baseUrl).host}`);
-      await page.locator(".quick-input-box input[type=password]").waitFor();
-      await bench.answer(key);
-      await page.locator(".quick-input-widget").waitFor({ state: "hidden" });
-    }
-
-    before(() => enterKey(KEY));
+    before(() => bench.enterKey(api.baseUrl, KEY));
 
     it("sends the stored key, keeps it from the page, and shows the model's text as text", async () => {
       const markup = `<img src="${api.baseUrl}/pixel"><script>alert(1)</script> ![x](${api.baseUrl}/pixel)`;
@@ -180,7 +171,7 @@ describe("in a window, from the package", () => {
         answers("Hello"),
       );
       await shows(panel.getByRole("alert"), /did not accept the API key/);
-      await enterKey(`${KEY}-2`);
+      await bench.enterKey(api.baseUrl, `${KEY}-2`);
       await button("Try again").click();
       await shows(panel.locator("footer"), /Completed/);
       assert.equal(api.requests[1].headers.authorization, `Bearer ${KEY}-2`);
@@ -195,7 +186,7 @@ describe("in a window, from the package", () => {
       await panel.getByRole("textbox").press("Enter");
       await page.getByPlaceholder("Which endpoint issued the key?").press("Escape");
       assert.equal(await panel.locator("textarea:not([readonly])").inputValue(), "A turn worth keeping");
-      await enterKey(KEY);
+      await bench.enterKey(api.baseUrl, KEY);
       await panel.getByRole("textbox").press("Enter");
       await eventually(() => assert.deepEqual(api.requests[1].body.messages.at(-1), user("A turn worth keeping")));
     });

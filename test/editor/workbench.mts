@@ -1,4 +1,5 @@
 /** Drives a real VS Code window, with the packaged extension installed, the way a user would. */
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -8,7 +9,6 @@ import { ROOT, runAloud } from "../../scripts/editors/choose.mjs";
 import { startCodeServer } from "../../scripts/editors/code-server.mjs";
 import { ensureChromium } from "../../scripts/editors/install.mjs";
 import { profileArgs } from "../../scripts/editors/profile.mjs";
-
 import { eventually } from "../support/eventually.ts";
 
 const VSIX = path.join(ROOT, "kimi-lens.vsix");
@@ -33,6 +33,10 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: ensureChromium(), args: OFFLINE });
 }
 
+export function shows(locator, pattern) {
+  return eventually(async () => assert.match(await locator.innerText(), pattern), 40);
+}
+
 /** A scratch folder with a profile and a copy of the examples. */
 export function scratchEditorFolders() {
   const profile = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "kimi-lens-")));
@@ -43,7 +47,8 @@ export function scratchEditorFolders() {
 
 /** With an `executable` it is desktop VS Code, and otherwise code-server in Chromium. */
 export async function openWorkbench({
-  executable = undefined,
+  executable = process.env.KIMI_LENS_TEST_EXECUTABLE,
+  language = undefined,
   settings: own = {},
   restricted = false,
   viewport = { width: 1400, height: 860 },
@@ -74,12 +79,18 @@ export async function openWorkbench({
     const browser = await launchBrowser();
     closers.unshift(() => browser.close(), server.stop);
     page = await browser.newPage({ locale: "en-US", viewport, deviceScaleFactor: scale });
+    // A language pack sets this, along with the workbench's own texts, which here stay in English.
+    if (language) await page.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = ${JSON.stringify(language)}`);
     await page.goto(server.urlOf(folder));
   }
+  await untilReady(page);
+  return new Workbench(page, folder, profile, closers);
+}
+
+async function untilReady(page) {
   await page.waitForFunction(() => performance.getEntriesByName("code/didLoadExtensions").length > 0, undefined, {
     timeout: 90_000,
   });
-  return new Workbench(page, folder, profile, closers);
 }
 
 export class Workbench {
@@ -136,6 +147,19 @@ export class Workbench {
   async answer(text) {
     await this.page.locator(".quick-input-box input").fill(text);
     await this.page.keyboard.press("Enter");
+  }
+
+  async enterKey(baseUrl, key) {
+    await this.command("Kimi Lens: Set API key");
+    await this.pick(`Enter a key for ${new URL(baseUrl).host}`);
+    await this.page.locator(".quick-input-box input[type=password]").waitFor();
+    await this.answer(key);
+    await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await untilReady(this.page);
   }
 
   /** Opens the quick fix menu by keyboard, and returns the entry that Enter would apply. */

@@ -154,7 +154,8 @@ export const SESSIONS = {
     polled("queued"),
     ended("budget", { budget: "maxRounds", reason: "The limit of 1 round was reached." }),
   ],
-  "by-hand": () => asking("result", "place_order needs a result from you, since lens.tools has none and your own code is not run."),
+  "by-hand": () =>
+    asking("result", "place_order needs a result from you, since lens.tools has none and your own code is not run."),
   answered: () => [ordered, result("Order A-17", "hand"), ended("aborted", { reason: "You stopped the session." })],
   consent: () => asking("consent", "place_order runs a command.", { launch: LAUNCH }),
   untrusted: () => [

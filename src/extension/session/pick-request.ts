@@ -56,7 +56,9 @@ export async function pickRequest(
   const written = Object.assign({ model }, parseExact(request.body) as JsonObject, { model });
   const body = await withUnknownsFilled(written, request, source);
   const { rules, modelTable } = found;
-  return body && { body, document: source, at: toRange(request.range).start, rules, modelTable, leftOut: leftOutOf(request) };
+  return (
+    body && { body, document: source, at: toRange(request.range).start, rules, modelTable, leftOut: leftOutOf(request) }
+  );
 }
 
 /** The title bar of a notebook gives the notebook, whose requests are in its cells. */

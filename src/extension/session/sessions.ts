@@ -53,8 +53,7 @@ export class Sessions implements PanelOwner {
   async runAgain(panel: SessionPanel, simulate: boolean): Promise<void> {
     const prepared = await this.prepare({ uri: sourceOf(panel.timeline), at: panel.timeline.source, simulate });
     if (!prepared) return;
-    if (panel.isRunning || panel.host.isClosed)
-      this.fill(this.newHost(), (fresh) => fresh.start(prepared));
+    if (panel.isRunning || panel.host.isClosed) this.fill(this.newHost(), (fresh) => fresh.start(prepared));
     else panel.restart(prepared);
   }
 

@@ -56,8 +56,8 @@ export function App({ timeline, circumstances }: SessionProps) {
       </Header>
       <GuardStrip timeline={timeline} />
       <Transcript timeline={timeline} {...slots}>
-{circumstances.leftOut !== undefined && <Note level="info">{circumstances.leftOut}</Note>}
-</Transcript>
+        {circumstances.leftOut !== undefined && <Note level="info">{circumstances.leftOut}</Note>}
+      </Transcript>
       <Footer timeline={timeline} circumstances={circumstances} onEditResult={lastResult && (() => open(lastResult))} />
     </>
   );

@@ -17,8 +17,7 @@ export function ignoreComments(analysis: Analysis, { rule, span }: Problem, map:
   const { document, start } = map.place(span);
   const opener = commentOpener(analysis, document);
   if (!opener) return [];
-  const lineAt = (line: number) =>
-    line < 0 ? "" : document.getText(wholeLines(line));
+  const lineAt = (line: number) => (line < 0 ? "" : document.getText(wholeLines(line)));
   const ending = analysis.text.includes("\r\n") ? "\r\n" : "\n";
   const insert = (line: number, character: number, text: string): TextEdit => {
     const offset = map.offset(document, { line, character });

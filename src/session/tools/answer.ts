@@ -54,7 +54,10 @@ export async function answerCall(call: CallState, position: number, context: Ans
   if (tool) return context.isBehind ? undefined : answerByTool(call, position, tool, context);
   // The server runs its built-in search once the arguments come back unchanged.
   if (call.name === "$web_search") return { content: call.arguments, source: "echo" };
-  return { needs: "result", why: t("{0} needs a result from you, since lens.tools has none and your own code is not run.", call.name) };
+  return {
+    needs: "result",
+    why: t("{0} needs a result from you, since lens.tools has none and your own code is not run.", call.name),
+  };
 }
 
 async function answerByTool(
