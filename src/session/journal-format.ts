@@ -32,7 +32,11 @@ export function parseHeader(line: string): JournalHeader {
   if (!isRecord(header) || header.format !== FORMAT) throw new Error(t("It is not a Kimi Lens journal."));
   if (header.version !== VERSION)
     throw new Error(
-      t("It has format version {0}, and this release reads version {1}.", JSON.stringify(header.version ?? null), VERSION),
+      t(
+        "It has format version {0}, and this release reads version {1}.",
+        JSON.stringify(header.version ?? null),
+        VERSION,
+      ),
     );
   return header as unknown as JournalHeader;
 }
