@@ -19,7 +19,7 @@ describe("editor help in a window", () => {
   }
 
   before(async () => {
-    const settings = { "editor.minimap.enabled": false, "workbench.colorTheme": "Dark Modern" };
+    const settings = { "workbench.colorTheme": "Dark Modern" };
     bench = await openWorkbench({ settings });
     ({ page } = bench);
     await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);

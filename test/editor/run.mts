@@ -11,12 +11,12 @@ import Mocha from "mocha";
 import { ROOT, chooseEditor, reportingSetupErrors } from "../../scripts/editors/choose.mjs";
 import { startCodeServer } from "../../scripts/editors/code-server.mjs";
 import { profileArgs } from "../../scripts/editors/profile.mjs";
-import { launchBrowser, scratchEditorFolders } from "./workbench.mjs";
+import { FRUGAL_SETTINGS, launchBrowser, scratchEditorFolders } from "./workbench.mjs";
 
 const HOST_SUITE = path.join(ROOT, "out", "host-suite.js");
 const HOST_SUITE_MINUTES = 5;
 /** The workbench's own start-up messages come through the same channel as the suite's. */
-const CHATTER = /connection token|Creating a socket|builtin extensions|grace time|Service Worker/;
+const CHATTER = /connection token|Creating a socket|builtin extensions|grace time|Service Worker|workbench contribution/;
 
 /** Stands in for `vscode` while the host tests are only listed: whatever they take from it is this again. */
 const ANYTHING = `const anything = new Proxy(() => {}, { get: () => anything, apply: () => anything, getPrototypeOf: () => anything });
@@ -57,7 +57,7 @@ async function countHostTests() {
 }
 
 async function inCodeServer({ profile, folder }) {
-  const server = await startCodeServer({ profile, settings: {}, vsix: undefined, password: undefined });
+  const server = await startCodeServer({ profile, settings: FRUGAL_SETTINGS, vsix: undefined, password: undefined });
   const browser = await launchBrowser();
   try {
     const page = await browser.newPage({ locale: "en-US" });
@@ -84,7 +84,7 @@ async function runHostSuite(executable) {
   // An extension host that dies mid-suite is reported as a success, so only counts that the suite wrote itself are believed.
   const counts = (process.env.KIMI_LENS_TEST_COUNTS = path.join(scratch.profile, "counts.json"));
   try {
-    const launchArgs = [scratch.folder, ...profileArgs(scratch.profile)];
+    const launchArgs = [scratch.folder, ...profileArgs(scratch.profile, FRUGAL_SETTINGS)];
     await (executable
       ? runTests({
           vscodeExecutablePath: executable,
@@ -101,11 +101,13 @@ async function runHostSuite(executable) {
 
 async function runWindowSuite(executable) {
   if (executable) process.env.KIMI_LENS_TEST_EXECUTABLE = executable;
-  const mocha = new Mocha({ timeout: 120_000, slow: 10_000, grep: process.env.KIMI_LENS_TEST_GREP });
+  const mocha = new Mocha({ timeout: 120_000, slow: 2000, grep: process.env.KIMI_LENS_TEST_GREP });
   for (const file of testFiles(".", "window.test.mts")) mocha.addFile(file);
   await mocha.loadFilesAsync();
   return new Promise((resolve) => {
     const runner = mocha.run(() => resolve(runner.stats));
+    // The summary comes minutes later, or never if the run is cut short.
+    runner.on("fail", (_test, error) => console.log(error.message));
   });
 }
 

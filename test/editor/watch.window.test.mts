@@ -32,7 +32,6 @@ describe("Watch my agent", () => {
     });
     const settings = {
       "kimiLens.baseUrl": upstream.baseUrl,
-      "editor.minimap.enabled": false,
       "terminal.integrated.gpuAcceleration": "off",
     };
     bench = await openWorkbench({ settings });

@@ -13,7 +13,7 @@ describe("in a window, from the package", () => {
 
   before(async () => {
     api = await startMockApi();
-    const settings = { "kimiLens.baseUrl": api.baseUrl, "editor.minimap.enabled": false };
+    const settings = { "kimiLens.baseUrl": api.baseUrl };
     bench = await openWorkbench({ settings });
     ({ page, panel } = bench);
   });

@@ -21,6 +21,13 @@ const OFFLINE = [
   "--disable-sync",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+/** Animations without a GPU, and a second TypeScript server, take processor time from the tests. */
+export const FRUGAL_SETTINGS = {
+  "workbench.reduceMotion": "on",
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
+  "typescript.tsserver.useSyntaxServer": "never",
+};
 const RESTRICTED_MODE = { "security.workspace.trust.enabled": true, "security.workspace.trust.startupPrompt": "never" };
 const THEME_CLASSES = {
   "Dark Modern": "vs-dark",
@@ -54,7 +61,7 @@ export async function openWorkbench({
   viewport = { width: 1400, height: 860 },
   scale = 1,
 }) {
-  const settings = { ...own, ...(restricted && RESTRICTED_MODE) };
+  const settings = { ...FRUGAL_SETTINGS, ...own, ...(restricted && RESTRICTED_MODE) };
   const { profile, folder, remove } = scratchEditorFolders();
   const closers = [remove];
   let page;
