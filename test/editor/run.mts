@@ -16,7 +16,8 @@ import { FRUGAL_SETTINGS, launchBrowser, scratchEditorFolders } from "./workbenc
 const HOST_SUITE = path.join(ROOT, "out", "host-suite.js");
 const HOST_SUITE_MINUTES = 5;
 /** The workbench's own start-up messages come through the same channel as the suite's. */
-const CHATTER = /connection token|Creating a socket|builtin extensions|grace time|Service Worker|workbench contribution/;
+const CHATTER =
+  /connection token|Creating a socket|builtin extensions|grace time|Service Worker|workbench contribution/;
 
 /** Stands in for `vscode` while the host tests are only listed: whatever they take from it is this again. */
 const ANYTHING = `const anything = new Proxy(() => {}, { get: () => anything, apply: () => anything, getPrototypeOf: () => anything });
