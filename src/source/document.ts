@@ -46,7 +46,9 @@ export function analyzeDocument(text: string, options: AnalysisOptions): Analysi
 
   const comments = () => reading.comments();
   let sessionRules = config.rules;
-  if ((requests.length > 0 || problems.length > 0) && Suppressions.mayBeIn(text)) {
+  // JSON's comments are known already. Those of code take longer to find than a search of its text.
+  const mayHoldComments = parser !== undefined || comments().length > 0;
+  if ((requests.length > 0 || problems.length > 0) && mayHoldComments && Suppressions.mayBeIn(text)) {
     const suppressions = new Suppressions(text, comments());
     problems = problems.filter(({ rule, span }) => !suppressions.covers(rule, span));
     sessionRules = switchOff(sessionRules, suppressions.rules);

@@ -13,7 +13,7 @@ export interface SourceRequest extends Subject {
   body: DataObject;
   /** In code: the options of an SDK, such as `timeout`, which are written beside the body and are no part of it. */
   omitted?: string[];
-  /** It is only the settings of a framework's model object, and cannot be run. */
+  /** It is only a model and its sampling settings, and cannot be run. */
   isSettings?: boolean;
   span(): Span;
   origin(path: Path): Origin | undefined;

@@ -1,4 +1,4 @@
-/** Follows an import to a file of the user's own. Packages, path aliases and search paths are not followed. */
+/** Follows an import to a file of the user's own. Packages and configured search paths are not followed. */
 import fs from "node:fs";
 import path from "node:path";
 import { type Language, grammarOf, languageOfFile } from "../source/languages";
@@ -19,6 +19,7 @@ export interface CodeOptions {
 const MAX_IMPORT_BYTES = 1024 * 1024;
 const TEST_FILE = /^(test_.*|.*_test|conftest)\.py$|\.(test|spec)\.\w+$/;
 const SCRIPT_ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs"];
+const PYTHON_ROOT_SIGNS = ["pyproject.toml", "requirements.txt", "setup.py", ".git"];
 
 /**
  * What `analyze` needs for one version of a file. `file` is an absolute path, if the text has one.
@@ -36,8 +37,11 @@ export async function optionsFor(
 
   const found = new Map<string, ImportedFile>();
   const candidatesOf = grammarOf(language) === "python" ? pythonCandidates : scriptCandidates;
+  const folder = path.dirname(file);
+  let roots: string[] | undefined;
+  const rootsOf = (signs: string[]) => (roots ??= nearestHolding(signs, folder));
   const readImport: ReadImport = (specifier) => {
-    for (const id of candidatesOf(specifier, path.dirname(file))) {
+    for (const id of candidatesOf(specifier, folder, rootsOf)) {
       if (id === file) return undefined;
       if (!dependencies.has(id)) {
         dependencies.add(id);
@@ -52,7 +56,20 @@ export async function optionsFor(
   return { language, parser: parsers.main, readImport, testFile: TEST_FILE.test(path.basename(file)), dependencies };
 }
 
-function scriptCandidates(specifier: string, folder: string): string[] {
+/** The project's folder, by the files that mark it. Empty if there is none. */
+type RootsOf = (signs: string[]) => string[];
+
+function nearestHolding(signs: string[], folder: string): string[] {
+  if (signs.some((sign) => fs.existsSync(path.join(folder, sign)))) return [folder];
+  return path.dirname(folder) === folder ? [] : nearestHolding(signs, path.dirname(folder));
+}
+
+function scriptCandidates(specifier: string, folder: string, rootsOf: RootsOf): string[] {
+  // The alias that project templates set up, for `src` or else for the project's folder.
+  if (specifier.startsWith("@/"))
+    return rootsOf(["package.json"])
+      .flatMap((root) => [path.join(root, "src"), root])
+      .flatMap((root) => scriptCandidates(`.${specifier.slice(1)}`, root, rootsOf));
   if (!/^\.\.?(\/|$)/.test(specifier)) return [];
   const base = path.resolve(folder, specifier);
   const indexes = SCRIPT_ENDINGS.map((ending) => path.join(base, `index${ending}`));
@@ -64,7 +81,7 @@ function scriptCandidates(specifier: string, folder: string): string[] {
   return [base.replace(/js(x?)$/, "ts$1"), base.replace(/\.js$/, ".tsx"), base];
 }
 
-function pythonCandidates(specifier: string, folder: string): string[] {
+function pythonCandidates(specifier: string, folder: string, rootsOf: RootsOf): string[] {
   const [, dots = "", dotted = ""] = /^(\.*)(.*)$/s.exec(specifier) ?? [];
   const names = dotted.split(".").filter(Boolean);
   const modulesAt = (base: string) => [path.join(base, "__init__.py"), ...(names.length > 0 ? [`${base}.py`] : [])];
@@ -73,7 +90,7 @@ function pythonCandidates(specifier: string, folder: string): string[] {
   const folders = folder.split(path.sep);
   const own = names.length > 1 ? folders.lastIndexOf(names[0] ?? "") : -1;
   const roots = own > 0 ? [folder, path.join(folder, "../".repeat(folders.length - own))] : [folder];
-  return roots.flatMap((root) => modulesAt(path.join(root, ...names)));
+  return [...roots, ...rootsOf(PYTHON_ROOT_SIGNS)].flatMap((root) => modulesAt(path.join(root, ...names)));
 }
 
 function savedText(file: string): string | undefined {

@@ -134,6 +134,21 @@ describe("values in code", () => {
     assert.deepEqual(runnableRequests(await read(object(K3), python)), []);
   });
 
+  it("finds a retired model among several providers, and judges nothing else there", async () => {
+    const choice = (model, url = MOONSHOT) =>
+      `def ask(name):\n    if name == "a":\n        client, model = OpenAI(base_url=${url}), ${model}\n    else:\n        client, model = OpenAI(base_url="https://api.deepseek.com"), "deepseek-chat"\n    ${py("model=model, temperature=0.3")}`;
+    await finds(choice(`«"kimi-k2.5"»`), "error retired-model", python);
+    await silent(choice(`"kimi-k3"`), python);
+    await silent(choice(`"kimi-k2.5"`, `"https://openrouter.ai/api/v1"`), python);
+  });
+
+  it("takes configparser's fallback for a default", () =>
+    finds(
+      `client = OpenAI(base_url=${MOONSHOT})\n${py(`model=ini.get("llm", "model", fallback=«"kimi-k2.5"»)`)}`,
+      "error retired-model",
+      python,
+    ));
+
   it("does not rename a key that other code reads, nor remove it unasked", async () => {
     const code = (key, value) =>
       `p = {"model": "kimi-k3", "messages": m, "${key}": ${value}}\nprint(p["${key}"])\nhttpx.post(url, json=p)`;
@@ -185,9 +200,40 @@ describe("one hop along an import", () => {
       ["from .config import MODEL", "MODEL"],
       ["from . import config", "config.MODEL"],
       ["import config as cfg", "cfg.MODEL"],
+      ["from config import *", "MODEL"],
     ]) {
       await finds(`${line}\n${py(`model=«${use}»`)}`, "error retired-model", options);
       assert.deepEqual(await offered(`${line}\n${py(`model=${use}`)}`, options), []);
+    }
+  });
+
+  it("finds a module from the project's folder", async () => {
+    const cases = [
+      [
+        "python",
+        "requirements.txt",
+        "core/config.py",
+        `MODEL = "kimi-k2.5"`,
+        `from core.config import MODEL\n${py("model=«MODEL»")}`,
+      ],
+      [
+        "typescript",
+        "package.json",
+        "src/config.ts",
+        `export const MODEL = "kimi-k2.5";`,
+        `import { MODEL } from "@/config";\nclient.chat.completions.create({ model: «MODEL», messages });`,
+      ],
+    ];
+    for (const [language, sign, name, text, code] of cases) {
+      const root = fs.mkdtempSync(path.join(os.tmpdir(), "kimi-lens-root-"));
+      try {
+        const file = path.join(root, "agents", "main");
+        const open = (id) => (id === path.join(root, name) ? text : undefined);
+        fs.writeFileSync(path.join(root, sign), "");
+        await finds(code, "error retired-model", await optionsFor(grammars, language, file, open));
+      } finally {
+        fs.rmSync(root, { recursive: true });
+      }
     }
   });
 

@@ -8,13 +8,22 @@ import { executeAll } from "./execute";
 import type { Ending, Flow, Frame } from "./flow";
 import { enter } from "./functions";
 import { Heap, type Lessons } from "./heap";
-import { IDENTIFIER, OuterData, mayMakeRequests } from "./relevance";
+import { IDENTIFIER, OuterData, isWorthImporting, mayMakeRequests } from "./relevance";
 import { Scope } from "./scope";
 import type { Traffic } from "./sends";
 import { Observer } from "./snapshot";
 import { expectsRefusal } from "./tests";
 import { type Expression, type ExpressionOf, type Pattern, type Statement, namesBoundBy } from "./syntax";
-import { type Class, type Closure, type Constant, type Slot, type Value, type Variable } from "./values";
+import {
+  type Class,
+  type Closure,
+  type Constant,
+  type Imported,
+  type Slot,
+  type Value,
+  type Variable,
+  candidatesOf,
+} from "./values";
 
 export interface Program {
   text: string;
@@ -61,6 +70,7 @@ class Pass implements Evaluation {
   readonly options = new Map<string, Value>();
   readonly modelsRead: Constant[] = [];
   readonly imports: string[] = [];
+  readonly wildcards: Imported[] = [];
   readonly topScope: Scope;
   scope: Scope;
   branch: object = {};
@@ -113,6 +123,12 @@ class Pass implements Evaluation {
     global.unit = this.topUnit;
     global.born = global.readyAt = 0;
     this.globals.variables.set(name.name, global);
+    for (const module of this.wildcards.length > 0 && isWorthImporting(name.name) ? this.wildcards : []) {
+      const value = module.member(name.name);
+      // A list or an object would be taken for one that this function has made.
+      if (value && candidatesOf(value).every(({ kind }) => kind === "constant" || kind === "client"))
+        global.state.value = value;
+    }
     return global;
   }
 

@@ -86,8 +86,11 @@ function execute(flow: Flow, statement: Statement): Ending {
   }
 }
 
-function executeImport(flow: Flow, { source, names }: StatementOf<"import">): undefined {
+function executeImport(flow: Flow, statement: StatementOf<"import">): undefined {
+  const { source, names } = statement;
   flow.imports.push(source);
+  const whole = flow.text[statement.end - 1] === "*" ? flow.load(source, statement) : undefined;
+  if (whole?.kind === "imported") flow.wildcards.push(whole);
   for (const { local, imported } of names) {
     if (flow.isPython) flow.variable(local).importedAs = imported === undefined ? source : `${source}.${imported}`;
     const isWanted = isWorthImporting(`${local.name} ${imported === "default" ? "" : (imported ?? "")}`);

@@ -6,7 +6,7 @@ import type { Scope } from "./scope";
 import type { Traffic } from "./sends";
 import type { Observer } from "./snapshot";
 import type { Expression, ExpressionOf, Pattern, Statement } from "./syntax";
-import type { Class, Closure, Constant, ListCell, ObjectCell, Slot, Value, Variable } from "./values";
+import type { Class, Closure, Constant, Imported, ListCell, ObjectCell, Slot, Value, Variable } from "./values";
 
 /** How code was left, if the code after it is not reached. `jump` is `break` or `continue`. */
 export type Ending = "return" | "throw" | "jump" | undefined;
@@ -23,6 +23,8 @@ export interface Flow {
   readonly modelsRead: Constant[];
   /** The modules that the file imports, as written. */
   readonly imports: string[];
+  /** The modules of `from x import *`, which may define any name that the file does not. */
+  readonly wildcards: Imported[];
   scope: Scope;
   branch: object;
   assumptions: Assumptions;

@@ -15,6 +15,9 @@ export function callDictMethod(flow: Flow, { syntax, receiver, method, args, key
   const lookUp = () =>
     first ? orElse(syntax, readAt(flow, receiver, first.value, syntax), second?.value) : opaque(syntax);
   if (method === "get" && first && !keywords) return lookUp();
+  // configparser's `get(section, option, fallback=…)`, and its typed forms.
+  const fallback = method?.startsWith("get") ? keywords?.state.slots.get("fallback") : undefined;
+  if (fallback && receiver.kind === "opaque") return orElse(syntax, opaque(syntax), fallback.value);
   if (receiver.kind === "opaque") {
     // With a name for its argument it is no list's `pop`.
     if ((method !== "pop" && method !== "setdefault") || key === undefined || /^-?\d/.test(key)) return undefined;

@@ -1,4 +1,5 @@
 import type { Parser, Point, Tree } from "@vscode/tree-sitter-wasm";
+import { sharedEnds } from "../../api/text";
 import type { CodeLanguage } from "../languages";
 import type { Span } from "../origin";
 import { unbalancedStatement, withoutStatement } from "./python/recovery";
@@ -48,13 +49,7 @@ export class CodeParser {
 
 /** Undefined if the texts have less than half in common, as two different files do. */
 function smallEditBetween(before: string, after: string) {
-  const shortest = Math.min(before.length, after.length);
-  const head = agreement(shortest, (from, to) => before.slice(from, to) === after.slice(from, to));
-  const tail = agreement(
-    shortest - head,
-    (from, to) =>
-      before.slice(before.length - to, before.length - from) === after.slice(after.length - to, after.length - from),
-  );
+  const { head, tail } = sharedEnds(before, after);
   if (2 * (head + tail) < after.length) return undefined;
   const [oldEndIndex, newEndIndex] = [before.length - tail, after.length - tail];
   return {
@@ -65,13 +60,6 @@ function smallEditBetween(before: string, after: string) {
     oldEndPosition: pointAt(before, oldEndIndex),
     newEndPosition: pointAt(after, newEndIndex),
   };
-}
-
-/** How far two texts agree. Comparing stretches of them is many times faster than comparing characters. */
-function agreement(most: number, agree: (from: number, to: number) => boolean): number {
-  let length = 0;
-  for (const step of [1024, 32, 1]) while (length + step <= most && agree(length, length + step)) length += step;
-  return length;
 }
 
 function pointAt(text: string, offset: number): Point {

@@ -6,7 +6,7 @@ import { isHidden } from "./conditions";
 import { parseEmbedded } from "./embedded-json";
 import type { Call, Flow } from "./flow";
 import { readMember } from "./members";
-import { observeModelObject } from "./model-objects";
+import { observeAmongProviders, observeModelObject } from "./model-settings";
 import { optionOf } from "./objects";
 import type { Sighting } from "./snapshot";
 import { type Client, type Slot, type Value, candidatesOf, constant, opaque, stringsOf, usualOf } from "./values";
@@ -22,7 +22,7 @@ export interface Send {
   isChat: boolean;
   /** It goes to the app's own server, which decides what is passed on. */
   isRelayed?: boolean;
-  /** A framework's model object, which holds the settings of requests that are built elsewhere. */
+  /** It is only a model and its sampling settings. */
   isSettings?: boolean;
   foreignClient?: string;
   sighting: Sighting;
@@ -73,6 +73,12 @@ export function sendBySdk(flow: Flow, call: Call): Value | undefined {
   noteCredentials(flow, call, url);
   const foreignClient = named ?? clients.find(({ foreign }) => foreign)?.foreign;
   const sighting = flow.observer.observeNow(body, "sdk");
+  if (!foreignClient && !isMoonshotUrl(url ?? "")) {
+    const urls = ownUrl
+      ? [ownUrl.value]
+      : candidatesOf(receiver).map((each) => (each.kind === "client" ? each.url : undefined));
+    observeAmongProviders(flow, call.syntax, urls, body);
+  }
   return send(
     flow,
     { call: call.syntax, via, url, isTraced: clients.length > 0, isChat: !named, foreignClient, sighting },
@@ -115,6 +121,7 @@ export function sendByHttp(flow: Flow, call: Call): Value | undefined {
     : texts.map((text) => OTHER_ENDPOINT.exec(text)?.[0] ?? /\/(v1\/)?messages$/.exec(text)?.[0]).find(Boolean);
   const isRelayed = !isChat && url === undefined && texts.some((text) => text.startsWith("/"));
   const sighting = serialized ?? flow.observer.observeNow(body, "raw");
+  if (isChat && !isMoonshotUrl(url ?? "")) observeAmongProviders(flow, call.syntax, [address.value], sighting.root);
   return send(flow, { call: call.syntax, via: "http", url, isChat, isRelayed, foreignClient, sighting }, body);
 }
 
