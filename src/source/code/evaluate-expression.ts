@@ -1,37 +1,17 @@
 /** Works out what an expression's value can be, and what evaluating it changes. It never runs anything. */
 import { type Container, type Entry, type Span, addEntry, contains } from "../origin";
+import { bind, pathOf } from "./bind";
 import { perform } from "./calls";
 import { dependOn } from "./conditions";
 import type { Flow } from "./flow";
 import { disturbLists, evaluateComprehension, evaluateSlice, extend } from "./lists";
-import {
-  type Members,
-  addUnknownKeys,
-  markJoined,
-  nameList,
-  readAt,
-  readMember,
-  spreadItems,
-  spreadMembers,
-  writeMember,
-} from "./members";
-import { assignMembers, orElse, restOf } from "./objects";
+import { type Members, addUnknownKeys, markJoined, readAt, spreadItems, spreadMembers, writeMember } from "./members";
+import { assignMembers } from "./objects";
 import { add, evaluateConditional, evaluateLogical, operate } from "./operators";
 import { ExpressionSite } from "./scope";
-import { noteModuleSetting } from "./sends";
 import { isTestCall } from "./tests";
-import { type Expression, type ExpressionOf, type Item, type Pattern, dottedPath } from "./syntax";
-import {
-  type ListCell,
-  type Slot,
-  type Value,
-  absent,
-  candidatesOf,
-  constant,
-  keyOf,
-  opaque,
-  stringsOf,
-} from "./values";
+import { type Expression, type ExpressionOf, type Item } from "./syntax";
+import { type ListCell, type Slot, type Value, candidatesOf, constant, keyOf, opaque, stringsOf } from "./values";
 
 const MODEL_ID = /^([\w.-]+\/)?(kimi|moonshot)-/i;
 /** What the Python SDK takes for an argument that is left out. */
@@ -131,15 +111,6 @@ function noteModels({ modelsRead }: Flow, value: Value): Value {
   return value;
 }
 
-/** As it is written, but by the full name of what Python imported under its first name. */
-function pathOf(flow: Flow, expression: Expression): string {
-  const path = dottedPath(expression);
-  if (!flow.isPython) return path;
-  const dot = path.indexOf(".");
-  const full = flow.scope.lookup(dot < 0 ? path : path.slice(0, dot))?.importedAs;
-  return full === undefined ? path : dot < 0 ? full : full + path.slice(dot);
-}
-
 /** A quick test that the environment and the SDK's module pass. */
 function isOfLibrary(flow: Flow, owner: Expression): boolean {
   if (owner.kind === "name") return flow.isPython && flow.scope.lookup(owner.name)?.importedAs !== undefined;
@@ -178,52 +149,6 @@ function evaluateAssignment(flow: Flow, expression: ExpressionOf<"assign">): Val
   const entry = statement && statementEntry(flow, statement, expression.value);
   bind(flow, target, { value, span: expression.value, entry }, "assign");
   return value;
-}
-
-export function bind(flow: Flow, pattern: Pattern, slot: Slot, mode: "initialize" | "assign"): void {
-  const { heap } = flow;
-  const { value, span } = slot;
-  if (pattern.kind === "rest") return bind(flow, pattern.pattern, slot, mode);
-  if (pattern.kind === "default") {
-    const given = value.kind === "constant" && value.value === undefined ? absent(span) : value;
-    const withDefault = given.kind === "opaque" ? orElse(span, given, evaluate(flow, pattern.value)) : given;
-    return bind(flow, pattern.pattern, { value: withDefault, span }, mode);
-  }
-  if (pattern.kind === "parts") {
-    markJoined(value);
-    const keys = pattern.parts.map(({ key }) => key && keyOf(evaluate(flow, key)));
-    for (const [index, part] of pattern.parts.entries()) {
-      const key = keys[index];
-      const taken = new Set(keys.filter((_, other) => other !== index));
-      const member =
-        part.pattern.kind === "rest" ? restOf(flow, span, value, taken) : readMember(flow, value, key, span);
-      bind(flow, part.pattern, { value: member, span }, mode);
-    }
-    return;
-  }
-
-  const { target } = pattern;
-  if (target.kind === "name") {
-    const variable = flow.variable(target);
-    nameList(value, target.name);
-    if (mode === "initialize" || (variable.bindsOnce && variable.frame === flow.scope.frame))
-      return heap.initialize(variable, value);
-    variable.assignedAt.push(target.start);
-    // Another function may go on with a list that is left in an outer variable.
-    if (value.kind === "list" && variable.frame !== flow.scope.frame) value.history.escapes = true;
-    heap.change(variable, "rewrite").value = value;
-  } else if (target.kind === "member") {
-    const object = evaluate(flow, target.object);
-    const key = keyOf(evaluate(flow, target.key));
-    nameList(value, key);
-    if (flow.isPython && object.kind === "opaque") noteModuleSetting(flow, pathOf(flow, target), value);
-    writeMember(flow, object, key, { ...slot, key: target.key });
-  } else {
-    if (target.kind === "slice") disturbLists(flow, evaluate(flow, target.object));
-    else evaluate(flow, target);
-    markJoined(value);
-    heap.escape(value);
-  }
 }
 
 function entryFor(flow: Flow, container: Container, span: Span, value: Expression): Entry {

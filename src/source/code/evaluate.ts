@@ -1,9 +1,10 @@
 /** Follows a file from the top, then each of its functions, and records every list and object at the moments that matter. */
 import { checkNesting } from "../limits";
 import type { Span } from "../origin";
+import { bind } from "./bind";
 import { constructAlone, methodOf } from "./classes";
 import { type Assumptions, NO_ASSUMPTIONS } from "./conditions";
-import { bind, evaluate } from "./evaluate-expression";
+import { evaluate } from "./evaluate-expression";
 import { executeAll } from "./execute";
 import type { Ending, Flow, Frame } from "./flow";
 import { enter } from "./functions";

@@ -1,6 +1,7 @@
 /** What each kind of statement does. */
+import { bind } from "./bind";
 import { choose, perhapsRun } from "./conditions";
-import { bind, evaluate } from "./evaluate-expression";
+import { evaluate } from "./evaluate-expression";
 import type { Ending, Flow } from "./flow";
 import type { States } from "./heap";
 import { itemOf } from "./lists";

@@ -63,10 +63,11 @@ const KEY_KEYS = ["apiKey", "api_key", "openai_api_key", "moonshot_api_key"];
 /** A call of an SDK's method, by its name. */
 export function sendBySdk(flow: Flow, call: Call): Value | undefined {
   const { path, receiver, keywords, args } = call;
+  const body = keywords ?? args[0]?.value;
+  if (!body || body.kind === "constant") return undefined;
   const named = FOREIGN_CLIENTS.find(([pattern]) => pattern.test(path))?.[1];
   const via = OPENAI_SDK.test(path) ? "openai" : "library";
-  const body = keywords ?? args[0]?.value;
-  if (!body || (!named && via !== "openai" && !OTHER_LIBRARY.test(path))) return undefined;
+  if (!named && via !== "openai" && !OTHER_LIBRARY.test(path)) return undefined;
   const clients = clientsOf(receiver);
   const ownUrl = flow.isPython ? optionOf(flow, { args: [], keywords }, BASE_URL_KEYS) : undefined;
   const url = urlOf(flow, ownUrl ? [ownUrl.value] : clients.map((client) => client.url));
@@ -144,7 +145,7 @@ export function clientMadeBy(flow: Flow, call: Call): Client | undefined {
   }
   const isMoonshots = /(^|\.)(createMoonshotAI|(Chat)?Moonshot(Chat)?)$/.test(path);
   const url = slot?.value ?? (isMoonshots ? constant(span, INTERNATIONAL_BASE_URL) : undefined);
-  const known = urlOf(flow, [url]);
+  const known = url && urlOf(flow, [url]);
   const isModelClient =
     MODEL_CLIENT.test(path) || (known !== undefined && (MAY_BE_MODEL_CLIENT.test(path) || isMoonshotUrl(known)));
   if (!url && !isModelClient) return undefined;
