@@ -138,6 +138,9 @@ describe("values in code", () => {
     const choice = (model, url = MOONSHOT) =>
       `def ask(name):\n    if name == "a":\n        client, model = OpenAI(base_url=${url}), ${model}\n    else:\n        client, model = OpenAI(base_url="https://api.deepseek.com"), "deepseek-chat"\n    ${py("model=model, temperature=0.3")}`;
     await finds(choice(`«"kimi-k2.5"»`), "error retired-model", python);
+    // The successor refuses the temperature, which the other provider is sent too.
+    assert.deepEqual(await offered(choice(`"kimi-k2.5"`), python), []);
+    assert.equal((await offered(choice(`"kimi-k2.5"`).replace(", temperature=0.3", ""), python)).length, 1);
     await silent(choice(`"kimi-k3"`), python);
     await silent(choice(`"kimi-k2.5"`, `"https://openrouter.ai/api/v1"`), python);
   });

@@ -7,6 +7,8 @@ import type { Call, Flow } from "./flow";
 import { optionOf } from "./objects";
 import { type Slot, type Value, stringsOf } from "./values";
 
+type Setting = [key: string, slot: Slot];
+
 /** Those of LangChain, LlamaIndex, AutoGen, Agno and smolagents. A project's own wrapper may adapt what it is given. */
 const MODEL_OBJECT =
   /(^|\.)(ChatOpenAI|ChatMoonshot|MoonshotChat|init_chat_model|OpenAI(Like|Chat|ChatCompletionClient|ServerModel))$/;
@@ -21,7 +23,7 @@ const SAMPLING = {
 /** A framework's model object puts these into every request. Its messages are not ours to read. */
 export function observeModelObject(flow: Flow, call: Call, url: string): void {
   const model = MODEL_OBJECT.test(call.path) ? optionOf(flow, call, MODEL_KEYS) : undefined;
-  if (model) observeSettings(flow, call.syntax, url, model, call);
+  if (model) observeSettings(flow, call.syntax, url, [["model", model], ...samplingIn(flow, call)]);
 }
 
 /**
@@ -36,27 +38,22 @@ export function observeAmongProviders(flow: Flow, call: Span, urls: (Value | und
   const url = urls.flatMap(possible).find(({ value }) => isMoonshotUrl(value))?.value;
   const [id, another] = possible(model.value).filter(({ value }) => modelFamily(value) === "kimi");
   if (url === undefined || !id || another || findModel(id.value)?.status !== "retired") return;
-  observeSettings(
-    flow,
-    call,
-    url,
-    { ...model, value: id },
-    { args: [{ value: body, span: call }], keywords: undefined },
+  // The other providers get these settings too. Without their entries, no fix can take them away.
+  const shared = samplingIn(flow, { args: [{ value: body, span: call }], keywords: undefined }).map(
+    ([key, slot]): Setting => [key, { ...slot, entry: undefined }],
   );
+  observeSettings(flow, call, url, [["model", { ...model, value: id }], ...shared]);
 }
 
-function observeSettings(
-  flow: Flow,
-  call: Span,
-  url: string,
-  model: Slot,
-  options: Pick<Call, "args" | "keywords">,
-): void {
-  const slots = new Map([["model", model]]);
-  for (const [key, names] of Object.entries(SAMPLING)) {
+function samplingIn(flow: Flow, options: Pick<Call, "args" | "keywords">): Setting[] {
+  return Object.entries(SAMPLING).flatMap(([key, names]): Setting[] => {
     const slot = optionOf(flow, options, names);
-    if (slot) slots.set(key, slot);
-  }
+    return slot ? [[key, slot]] : [];
+  });
+}
+
+function observeSettings(flow: Flow, call: Span, url: string, settings: Setting[]): void {
+  const slots = new Map(settings);
   // This object is written nowhere, so no fix may add a key to it.
   const body = flow.heap.object(
     call,
