@@ -59,4 +59,14 @@ describe("loop-interrupts-tool-results", () => {
       }
       messages.push(...images);`);
   });
+
+  it("points at the call of a helper that only appends", () =>
+    finds(
+      jsRound`
+      const say = (content) => messages.push({ role: "user", content });
+      messages.push(reply);
+      «say("Working.");»
+      for (const { id } of reply.tool_calls) messages.push({ role: "tool", tool_call_id: id, content: "ok" });`,
+      "warning loop-interrupts-tool-results",
+    ));
 });

@@ -1,4 +1,4 @@
-import { finds, js, py, silent, toOpenAi } from "./agent";
+import { changed, finds, js, py, silent, toOpenAi } from "./agent";
 
 const WARNING = "warning loop-mismerges-stream";
 /** No request is in sight: reading the fragments is enough. */
@@ -73,13 +73,30 @@ describe("loop-mismerges-stream", () => {
     );
   });
 
-  it("only hints at a merge that relies on the order of the calls", async () => {
+  it("finds a merge that relies on the order of the calls", async () => {
     await finds(
       script(
         'if (piece.id) calls.push({ id: piece.id, arguments: "" }); «calls.at(-1).arguments += piece.function.arguments»;',
       ),
-      "hint loop-mismerges-stream",
+      WARNING,
     );
+  });
+
+  it("finds a tool that runs early, whatever becomes of its result", async () => {
+    const merge = `${ENTRY} call.arguments += piece.function.arguments;`;
+    await finds(script(`${merge} try { «execute(JSON.parse(call.arguments))»; } catch {}`), WARNING);
+  });
+
+  it("follows a function that is given one chunk, one delta, or a stream of deltas", async () => {
+    const merge = `for (const piece of delta.tool_calls ?? []) { ${ENTRY} «call.id = piece.id»; }`;
+    for (const file of [
+      js`export function add(calls, chunk) { const { delta } = chunk.choices[0]; ${merge} }`,
+      js`export function add(calls, delta) { ${merge} }`,
+      js`export async function collect(deltas) { const calls = []; for await (const delta of deltas) ${merge} }`,
+    ]) {
+      await finds(file, WARNING);
+      await silent(changed(file, "call.id =", "call.id ||="));
+    }
   });
 
   it("is silent on right merges", async () => {

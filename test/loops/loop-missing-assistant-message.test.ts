@@ -217,4 +217,15 @@ describe("loop-missing-assistant-message", () => {
           for call in SEND.choices[0].message.tool_calls:
               ${ANSWER_PY}`);
   });
+
+  it("appends the whole reply also where it has no text", () =>
+    fixes(
+      pyRound`
+      if reply.content:
+          messages.append({"role": "assistant", "content": reply.content})
+      for call in reply.tool_calls:
+          messages.append({"role": "tool", "tool_call_id": call.id, "content": execute(call)})`,
+      /if reply.content:\n.*/,
+      "messages.append(reply)",
+    ));
 });

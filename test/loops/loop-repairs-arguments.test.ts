@@ -1,4 +1,4 @@
-import { finds, js, py, silent, toOpenAi } from "./agent";
+import { finds, js, py, pyRound, silent, toOpenAi } from "./agent";
 
 const WARNING = "warning loop-repairs-arguments";
 
@@ -47,4 +47,12 @@ describe("loop-repairs-arguments", () => {
           }
       }`);
   });
+
+  it("is silent where a tool's output is repaired", () =>
+    silent(pyRound`
+      from json_repair import repair_json
+      messages.append(reply)
+      for call in reply.tool_calls:
+          output = repair_json(execute(json.loads(call.function.arguments)))
+          messages.append({"role": "tool", "tool_call_id": call.id, "content": output})`));
 });

@@ -77,4 +77,12 @@ describe("loop-rewrites-tool-call-id", () => {
       messages.push({ ...reply, tool_calls: calls });
       for (const call of reply.tool_calls) messages.push({ role: "tool", tool_call_id: call.id.replace(":", "_"), content: "ok" });`);
   });
+
+  it("finds a part of a split id", () =>
+    finds(
+      jsRound`
+      messages.push(reply);
+      for (const { id } of reply.tool_calls) messages.push({ role: "tool", tool_call_id: «id.split(":").pop()», content: "ok" });`,
+      "error loop-rewrites-tool-call-id",
+    ));
 });

@@ -200,4 +200,29 @@ describe("loop-skips-tool-result", () => {
         return SEND;
       }`);
   });
+
+  it("finds a cap on the calls, unless the rest are answered too", async () => {
+    const answer = (calls) =>
+      `for call in ${calls}: messages.append({"role": "tool", "tool_call_id": call.id, "content": execute(call)})`;
+    const rule = "warning loop-skips-tool-result";
+    await finds(
+      pyRound`
+      messages.append(reply)
+      ${answer("«reply.tool_calls[:3]»")}`,
+      rule,
+    );
+    await silent(pyRound`
+      messages.append(reply)
+      ${answer("reply.tool_calls[:3]")}
+      ${answer("reply.tool_calls[3:]")}`);
+  });
+
+  it("tells apart the futures and tasks that calls are kept under", async () => {
+    for (const start of ["pool.submit(execute, call)", "asyncio.create_task(execute(call.function.arguments))"])
+      await silent(pyRound`
+        messages.append(reply)
+        running = {${start}: call for call in reply.tool_calls}
+        for task in as_completed(running):
+            messages.append({"role": "tool", "tool_call_id": running[task].id, "content": task.result()})`);
+  });
 });

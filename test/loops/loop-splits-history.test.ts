@@ -79,4 +79,36 @@ describe("loop-splits-history", () => {
       ),
     );
   });
+
+  const trimming = (trim) => py`
+    def ask(messages, question):
+        messages.append({"role": "user", "content": question})
+        for _ in range(9):
+            ${trim.join("\n            ")}
+            reply = SEND.choices[0].message
+            messages.append(reply)
+            for call in reply.tool_calls or []:
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": execute(call)})`;
+
+  it("finds the newest messages being collected up to a budget", () =>
+    finds(
+      trimming([
+        "kept = []",
+        "«for each in reversed(messages)»:",
+        "    if len(str(kept)) > 9000: break",
+        "    kept.insert(0, each)",
+        "messages = kept",
+      ]),
+      "warning loop-splits-history",
+    ));
+
+  it("finds a cut of what a filter has left, unless that holds no tool turns", async () => {
+    const without = (test) =>
+      trimming([`rest = [each for each in messages if ${test}]`, "messages = messages[:1] + «rest[-10:]»"]);
+    await finds(without('each["role"] != "system"'), "warning loop-splits-history");
+    await silent(without('"tool_calls" not in each and "tool_call_id" not in each'));
+  });
+
+  it("is silent where only the second half of a test looks at the messages", () =>
+    silent(trimming(['while len(messages) > 30 or messages[1]["role"] == "tool":', "    del messages[1]"])));
 });

@@ -73,4 +73,39 @@ describe("loop-unbounded", () => {
     it(`is silent on ${head}${more ? ` with ${more.split("\n")[0]}` : ""}`, () => silent(python(head, more)));
 
   it("needs Kimi", () => silent(toAnyone(script)));
+
+  it("finds a loop around a method that makes one round", () =>
+    finds(
+      py`
+      class Agent:
+          def step(self, messages):
+              reply = SEND.choices[0].message
+              messages.append(reply)
+              for call in reply.tool_calls or []:
+                  messages.append({"role": "tool", "tool_call_id": call.id, "content": execute(call)})
+              return bool(reply.tool_calls)
+          def run(self, messages):
+              «while self.step(messages)»:
+                  pass`,
+      "warning loop-unbounded",
+    ));
+
+  it("takes neither a counter that is only logged nor a fixed reminder for a limit", () =>
+    finds(
+      py`
+      def ask(messages):
+          rounds = 0
+          «while True»:
+              rounds += 1
+              if rounds % 5 == 0:
+                  print("Still working.")
+              reply = SEND.choices[0].message
+              if not reply.tool_calls:
+                  return
+              messages.append(reply)
+              for call in reply.tool_calls:
+                  messages.append({"role": "tool", "tool_call_id": call.id, "content": execute(call)})
+              messages.append({"role": "user", "content": "Go on."})`,
+      "warning loop-unbounded",
+    ));
 });

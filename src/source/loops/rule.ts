@@ -59,9 +59,3 @@ export function spanOfMember({ literal }: Dict, key: string): Span | undefined {
   const member = literal?.members.findLast((each) => each.key?.kind === "literal" && each.key.value === key);
   return member ?? literal;
 }
-
-/** The first line of a statement, without what opens its body. */
-export function headOf(text: string, { start, end }: Span): Span {
-  const [line = ""] = text.slice(start, Math.min(end, start + 200)).split("\n", 1);
-  return { start, end: start + line.replace(/\s*[{:]?\s*$/, "").length };
-}

@@ -7,7 +7,7 @@ import { faultInArguments } from "./fragments";
 import { callDefined, invoke } from "./functions";
 
 import { callListMethod, numbered } from "./list-methods";
-import { asList, derive, lengthOf, noteCut, spreadInto } from "./lists";
+import { asList, derive, lengthOf, noteBackwardWalk, noteCut, spreadInto } from "./lists";
 import { hasKey, readMember, writeMember } from "./members";
 import type { Run } from "./run";
 import { stateOfArguments } from "./script";
@@ -200,6 +200,7 @@ const BUILTINS = new Map<string, Builtin>(
     },
     reversed: (run, first) => {
       const list = asList(run, first);
+      if (list) noteBackwardWalk(run, list);
       return list && derive(list, list.entries.toReversed());
     },
     enumerate: (_, first, { args, keywords }) => {

@@ -10,7 +10,7 @@ import { asList, entriesOf } from "./lists";
 import { readMember } from "./members";
 import { GIVE_UP, type Run } from "./run";
 import { callTextMethod } from "./text-methods";
-import { type Dict, type Entry, From, NOTHING, type Value, slotOf, textOf } from "./values";
+import { type Dict, type Entry, From, NOTHING, type Value, dictOf, slotOf, textOf } from "./values";
 
 export interface Call {
   syntax: ExpressionOf<"call">;
@@ -25,6 +25,8 @@ export interface Call {
 }
 
 const BODY_KEYS = ["json", "body", "data", "content"];
+/** The slot in which a future holds its result. */
+const OUTCOME = "(result)";
 const PATHS = new WeakMap<object, string>();
 
 export function call(run: Run, syntax: ExpressionOf<"call">): Value {
@@ -76,12 +78,13 @@ function definedMethod(run: Run, { receiver, syntax }: Call, method: string): Va
 function callMethod(run: Run, made: Call): Value | undefined {
   const { receiver, method, args, syntax } = made;
   if (method === "then" && args[0]) return invoke(run, args[0], [receiver], syntax);
-  // What a pool of threads is given runs at once, so its futures are their results.
+  // What a pool of threads is given runs at once.
   const [task, ...given] = args;
-  if (method === "submit" && task?.kind === "closure") return invoke(run, task, given, syntax);
+  if (method === "submit" && task && run.stage.isPython)
+    return dictOf({ [OUTCOME]: invoke(run, task, given, syntax) }, run.now);
   if (method === "map" && task?.kind === "closure" && given[0]?.kind === "list" && run.stage.isPython)
     return callListMethod(run, { ...made, receiver: given[0] });
-  if (method === "result" && receiver.kind !== "unknown") return receiver;
+  if (method === "result" && receiver.kind !== "unknown") return slotOf(receiver, OUTCOME) ?? receiver;
   if (method === "catch" || method === "finally" || (method === "bind" && receiver.kind === "closure")) return receiver;
   if (method === "finalMessage" && receiver.from & From.Response) return run.exchange.finalMessage(syntax);
   if (receiver.kind === "dict" && receiver.class && method !== "model_dump" && method !== "dict") return undefined;

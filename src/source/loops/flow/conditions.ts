@@ -2,6 +2,7 @@
 import type { Expression } from "../../code/syntax";
 import type { Span } from "../../origin";
 import { evaluate } from "./expressions";
+import { noteInspection } from "./lists";
 import type { Run } from "./run";
 import type { Check } from "./trace";
 import { From, type Value, isGap, listIn } from "./values";
@@ -13,6 +14,8 @@ export interface Stakes {
   /** Whether it also does while no reply with calls is being handled. */
   mattersBetweenRounds?: boolean;
   exit?: Check["exit"];
+  /** Nothing but a line in a log hangs on it, so it is no limit. */
+  onlyLogs?: boolean;
 }
 
 export const LIKELY: Stakes = { likely: true, matters: true };
@@ -20,14 +23,18 @@ export const LIKELY: Stakes = { likely: true, matters: true };
 export function holds(run: Run, test: Expression, stakes: Stakes): boolean {
   if (test.kind === "operation" && test.operator === "not" && test.operands[0])
     return !holds(run, test.operands[0], { ...stakes, likely: !stakes.likely });
-  if (test.kind === "logical" && test.operator === "and")
-    return holds(run, test.left, stakes) && holds(run, test.right, stakes);
-  if (test.kind === "logical" && test.operator === "or")
-    return holds(run, test.left, stakes) || holds(run, test.right, stakes);
+  if (test.kind === "logical" && test.operator !== "nullish") {
+    const first = holds(run, test.left, stakes);
+    if (first !== (test.operator === "or")) return holds(run, test.right, stakes);
+    // The part that is not reached on this path may be the one that finds a safe place to cut.
+    if (run.frame.measured) noteInspection(run, test.right);
+    return first;
+  }
 
   const value = evaluate(run, test);
   const known = truthOf(run, value);
-  run.trace.checks.push({ from: value.from, open: known === undefined, place: run.place, exit: stakes.exit });
+  if (!stakes.onlyLogs)
+    run.trace.checks.push({ from: value.from, open: known === undefined, place: run.place, exit: stakes.exit });
   if (value.from & From.Size) run.frame.measured = true;
   return known ?? isTruthy(run, value, test, stakes);
 }

@@ -45,8 +45,12 @@ export function viewOf(run: Run, dict: Dict, view: string): Value {
   const slots = [...dict.slots];
   const list =
     view === "keys"
-      ? keysOf(dict.slots)
-      : listOf(slots.map(([key, value]) => (view === "values" ? value : listOf([keyValue(key), value]))));
+      ? keysOf(dict)
+      : listOf(
+          slots.map(([key, value]) =>
+            view === "values" ? value : listOf([dict.objectKeys?.get(key) ?? keyValue(key), value]),
+          ),
+        );
   if (dict.open) list.entries.push({ value: run.gap(dict.from) });
   return list;
 }

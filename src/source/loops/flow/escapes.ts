@@ -27,6 +27,8 @@ const ONLY_KEEPS = /(^|[._])(save|persist|write|dump|emit|trace|record|notify|en
 const INVENTS = /uuid|random|nanoid|token_hex|(generate|gen|make|new|create)_?\w*id$/i;
 const TELLS_TIME = /(^|\.)(now|time|time_ns|monotonic|perf_counter|getTime|Date)$/;
 const ENFORCES = /guard|budget|limit|deadline|abort|cancel/i;
+/** A function that is looked up by a computed key, or that says so. */
+const RUNS_TOOL = /\w\.\?$|(^|\.)_?(run|exec|execute|call|invoke|dispatch)_?(tool|function)?_?(call)?$/i;
 const APPENDS = /\.(append|extend|push)\(/;
 export const EXITS = /^((sys|os|process|Deno)\._?)?(exit|quit)$|^st\.(stop|rerun)$/;
 
@@ -97,7 +99,7 @@ export function passOver(run: Run, call: Call, from: number, canThrow: boolean):
   if (from & From.Repaired && run.repair) trace.repairs.push(run.repair);
   let early = 0;
   if (round && exchange.streaming && from & From.Arguments && from & (From.Parsed | From.Name)) {
-    round.earlyCall = syntax;
+    if (!round.early?.runsTool) round.early = { span: syntax, runsTool: RUNS_TOOL.test(call.path) };
     early = From.Early;
   } else if (round?.streamed && !exchange.streaming) {
     for (const value of call.args) {
@@ -119,8 +121,9 @@ export function mayThrow(run: Run, { syntax }: Call, errors?: RegExp): void {
 }
 
 function repair(run: Run, { syntax }: Call, from: number): Value {
+  const isToolOutput = from & From.Called && from & (From.Parsed | From.Name) && !(from & From.Repaired);
   // While a reply streams, completing its arguments is a way to show them.
-  const isRepair = from & From.Arguments && !run.exchange.streaming;
+  const isRepair = from & From.Arguments && !isToolOutput && !run.exchange.streaming;
   if (isRepair) run.repair = syntax;
   return run.unknown(syntax, isRepair ? from | From.Repaired : from & PASSED_ON);
 }

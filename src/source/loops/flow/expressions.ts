@@ -4,10 +4,10 @@ import type { Span } from "../../origin";
 import { call } from "./calls";
 import { LIKELY, holds, isTruthy, truthOf } from "./conditions";
 import { copySlots } from "./dicts";
-import { noteStore } from "./fragments";
+import { noteJoin, noteStore } from "./fragments";
 import { iterate } from "./iteration";
-import { addEntries, asList, derive, removeRange, sliceOf, spreadInto } from "./lists";
-import { keyFor, moveIn, readMember, removeMember, writeMember } from "./members";
+import { addEntries, asList, derive, noteInspection, removeRange, sliceOf, spreadInto } from "./lists";
+import { claimSlot, keyFor, moveIn, readMember, removeMember, writeMember } from "./members";
 import { join, operate } from "./operators";
 import { GIVE_UP, type Run } from "./run";
 import { Scope, type Variable } from "./scope";
@@ -146,7 +146,7 @@ function boundsOf(run: Run, { from, to, step }: ExpressionOf<"slice">): [Value |
   return [from && evaluate(run, from), to && evaluate(run, to)];
 }
 
-export function listFrom(run: Run, items: readonly Item[], damaged: boolean): List {
+function listFrom(run: Run, items: readonly Item[], damaged: boolean): List {
   if (damaged) throw GIVE_UP;
   const list = listOf([]);
   for (const item of items) {
@@ -202,6 +202,7 @@ function assign(run: Run, expression: ExpressionOf<"assign">): Value {
       spreadInto(run, list, value);
       return list;
     }
+    if (operator === "+") noteJoin(run, before, value, expression);
     value =
       operator === "+" ? join(run, [before, value], expression) : operate(run, operator, [before, value], expression);
     bind(run, target, value, undefined, expression);
@@ -224,13 +225,16 @@ function comprehend(run: Run, expression: ExpressionOf<"comprehension">): Value 
   const follow = ([clause, ...inner]: Clause[]): void => {
     if (!clause) {
       const value = evaluate(run, expression.value);
-      if (expression.key) dict.slots.set(keyFor(evaluate(run, expression.key)), value);
+      if (expression.key) dict.slots.set(claimSlot(dict, evaluate(run, expression.key)), value);
       else list.entries.push({ value });
       return;
     }
     const source = evaluate(run, clause.of);
     const known = source.kind === "unknown" ? asList(run, source) : listIn(source);
-    if (known && isConversation(known)) list.cuts = known.cuts;
+    if (known && isConversation(known)) {
+      Object.assign(list, { cuts: known.cuts, origin: known.origin ?? known });
+      for (const test of clause.tests) noteInspection(run, test);
+    }
     iterate(run, source, (item) => {
       const gap =
         item.kind === "unknown" && item.itemOf?.entries.find(({ value }) => isGap(value) && value.born === item.born);

@@ -21,6 +21,12 @@ export function noteStore(
   return value.kind === "constant" ? { ...value, stored: span } : value;
 }
 
+/** What was collected before the rehearsal is unknown, so such a join never shows as whole arguments. */
+export function noteJoin(run: Run, before: Value, piece: Value, span: Span): void {
+  const round = run.exchange.streaming;
+  if (round && before.kind === "unknown" && before.from & From.Arguments && isFragment(piece)) round.joined ??= span;
+}
+
 function lossIn(before: Value, after: Value): MergeFault["kind"] | undefined {
   if (before === after || after.kind === "unknown") return undefined;
   const [was, is] = [textOf(before) ?? "", textOf(after) ?? ""];

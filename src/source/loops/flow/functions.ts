@@ -6,7 +6,9 @@ import { copySlots } from "./dicts";
 import { callOutOfSight, passOver } from "./escapes";
 import { isFragment } from "./fragments";
 import { bind, evaluate } from "./expressions";
-import { noteCut, asList } from "./lists";
+import { hasMore, pumping } from "./iteration";
+import { asList, noteCut } from "./lists";
+import { deltaIn } from "./members";
 import type { Unit } from "./outline";
 import { GIVE_UP, HALT, type Run } from "./run";
 import { Scope } from "./scope";
@@ -58,12 +60,22 @@ export function enter(run: Run, unit: Unit): void {
     scope: run.scope,
     self: run.scope.lookup("this")?.value,
   };
-  follow(
-    run,
-    closure,
-    (scope) => parameters.forEach((pattern, index) => bind(run, pattern, args[index] ?? NOTHING, scope)),
-    undefined,
-  );
+  const callWith = (given: Value[]) => {
+    const bindAll = (scope: Scope) =>
+      parameters.forEach((pattern, index) => bind(run, pattern, given[index] ?? NOTHING, scope));
+    follow(run, closure, bindAll, undefined);
+  };
+  const fed = run.stage.outline.fedParameterOf(unit);
+  if (!fed) return callWith(args);
+  pumping(run, (pump) => {
+    const { progress } = run.exchange;
+    pump.chunk = undefined;
+    const chunk = run.unknown(fed.name, From.Model);
+    const delta = deltaIn(run, chunk, unit);
+    const piece = fed.isDelta && delta ? delta : chunk;
+    callWith(args.map((arg) => (arg.kind === "unknown" && arg.key === fed.name ? piece : arg)));
+    return hasMore(run, pump, progress) && !run.exchange.hasStreamEnded;
+  });
 }
 
 /** The scopes around a unit, whose variables are found as they are asked for. */

@@ -1,15 +1,27 @@
 /** Walks what a loop, a comprehension or a callback walks. */
 import type { Pump } from "./exchange";
-import { type Run, Signal } from "./run";
+import { HALT, type Run, Signal } from "./run";
 import { isMarked } from "./script";
-import { type Entry, From, type List, type Value, constant, isGap, listIn, listOf, slotOf, textOf } from "./values";
+import {
+  type Dict,
+  type Entry,
+  From,
+  type List,
+  type Value,
+  constant,
+  isGap,
+  listIn,
+  listOf,
+  slotOf,
+  textOf,
+} from "./values";
 
 const LEFT_GENERATOR = new Signal();
 
 /** `visit` returns whether to go on. */
 export function iterate(run: Run, iterable: Value, visit: (item: Value, index: number) => boolean): void {
   if (iterable.kind === "generator") return drain(run, iterable.drain, visit);
-  const list = iterable.kind === "dict" && !iterable.class ? keysOf(iterable.slots) : listIn(iterable);
+  const list = iterable.kind === "dict" && !iterable.class ? keysOf(iterable) : listIn(iterable);
   if (list && !isAllUnknown(list)) return walk(run, list, ({ value }, index) => visit(itemFor(value, list), index));
   if (iterable.kind === "constant" && !iterable.value) return;
 
@@ -30,6 +42,7 @@ export function walk(run: Run, list: List, visit: (entry: Entry, index: number) 
   const outer = run.working;
   let opening = outer?.opening;
   for (const [index, entry] of list.entries.slice().entries()) {
+    if (--run.stage.steps <= 0) throw HALT;
     const callId = callIdIn(entry.value);
     if (callId !== undefined)
       run.working = { callId, opening: (opening ??= run.vantage()), pumps: run.exchange.pumps.length };
@@ -58,8 +71,8 @@ export function itemFor(value: Value, list: List): Value {
   return isGap(value) ? { kind: "unknown", from: value.from, key: "item", born: value.born, itemOf: list } : value;
 }
 
-export function keysOf(slots: ReadonlyMap<string, Value>): List {
-  return listOf([...slots.keys()].map(keyValue));
+export function keysOf({ slots, objectKeys }: Dict): List {
+  return listOf([...slots.keys()].map((key) => objectKeys?.get(key) ?? keyValue(key)));
 }
 
 /** Keys are held as text. Only an index or a mark needs to be told from other text. */

@@ -4,7 +4,18 @@ import { LIKELY, isTruthy, truthOf } from "./conditions";
 import { expose } from "./escapes";
 import { invoke } from "./functions";
 import { itemFor, walk } from "./iteration";
-import { addEntries, asList, copyOf, derive, removeAt, removeRange, sliceOf, spreadInto } from "./lists";
+import {
+  addEntries,
+  asList,
+  copyOf,
+  derive,
+  noteBackwardWalk,
+  noteInspection,
+  removeAt,
+  removeRange,
+  sliceOf,
+  spreadInto,
+} from "./lists";
 import { contains, equals, join } from "./operators";
 import type { Run } from "./run";
 import {
@@ -15,6 +26,7 @@ import {
   type Value,
   carried,
   constant,
+  isConversation,
   isGap,
   listIn,
   listOf,
@@ -94,9 +106,11 @@ export function callListMethod(run: Run, call: Call): Value | undefined {
     case "sort":
       return list;
     case "reverse":
+      noteBackwardWalk(run, list);
       list.entries.reverse();
       return list;
     case "toReversed":
+      noteBackwardWalk(run, list);
       return derive(list, list.entries.toReversed());
     case "flat":
       return derive(list, flatten(list.entries));
@@ -145,6 +159,10 @@ function flatten(entries: Entry[]): Entry[] {
 /** A gap is passed over, and stays a gap. */
 function callBack(run: Run, list: List, callback: Value, { method, args, syntax }: Call): Value | undefined {
   const gap = list.entries.find(({ value }) => isGap(value));
+  if (gap && method === "filter") {
+    if (callback.kind === "closure") noteInspection(run, callback.syntax);
+    else if (isConversation(list)) run.trace.inspectsMessages = true;
+  }
   const apply = (...values: Value[]) =>
     callback.kind === "unknown" && callback.key === "Boolean"
       ? (values[0] ?? NOTHING)

@@ -4,7 +4,8 @@ import { expose } from "./escapes";
 import { iterate, itemFor } from "./iteration";
 import { GIVE_UP, type Run } from "./run";
 import { changeOf, isMarked } from "./script";
-import type { Cut } from "./trace";
+import { type Cut, outwards } from "./trace";
+import { headOf } from "./words";
 import {
   type Entry,
   From,
@@ -20,12 +21,14 @@ import {
   isResult,
   listIn,
   numberOf,
+  roleOf,
   slotOf,
   textOf,
 } from "./values";
 
 /** No rehearsed conversation comes near this, unless a list is doubled again and again. */
 const LONGEST_LIST = 1000;
+const COUNTS = /(len\([^)]*calls\W*\)|[cC]alls\??\.length)\s*[<>-]=?\s*[^0\s]|\benumerate\(/;
 
 /** An unknown that the code uses as a list is one, with anything at its start. */
 export function asList(run: Run, value: Value): List | undefined {
@@ -37,7 +40,7 @@ export function asList(run: Run, value: Value): List | undefined {
 
 /** Another list made of a list's entries. It has lost whatever that one has. */
 export function derive(source: List, entries: Entry[]): List {
-  return { kind: "list", from: source.from & From.Model, entries, cuts: source.cuts };
+  return { kind: "list", from: source.from & From.Model, entries, cuts: source.cuts, origin: source.origin ?? source };
 }
 
 export function copyOf(source: List): List {
@@ -61,6 +64,7 @@ export function addEntries(
     if (opening && run.repair && carried(entry.value) & From.Repaired) run.trace.repairs.push(run.repair);
     return { value: entry.value, placed: { list, place: run.place, item, opening } };
   });
+  if (!item && entries.length === 1 && entries[0]) noteCollecting(run, list, entries[0].value);
   list.entries.splice(at, 0, ...added);
   if (list.name !== undefined && isConversation(list)) run.historyNames.add(list.name);
 }
@@ -106,7 +110,8 @@ function isByPosition(run: Run, list: List, bound: Value): boolean {
   const number = numberOf(bound);
   if (number === undefined) return bound.kind === "unknown";
   if (bound.from & From.Size) return (bound.from & From.Counter) !== 0;
-  if (number < 0) return true;
+  // The question that has just been appended starts a turn.
+  if (number < 0) return number < -1 || roleOf(list.entries.at(-1)?.value ?? NOTHING) !== "user";
   return !(bound.from & From.Counter) && ((number > 1 && run.frame.measured === true) || reachesTurn(list, number));
 }
 
@@ -117,8 +122,44 @@ function reachesTurn({ entries }: List, count: number): boolean {
 
 /** The rehearsed conversation is short, so a cut is noted and not made. */
 export function noteCut(list: List, source: List, span: Span): void {
-  const cut: Cut = { span, source, hadResults: holdsResults(source) };
+  const cut: Cut = { span, source: source.home ? source : (source.origin ?? source), hadResults: holdsResults(source) };
   list.cuts = [...(list.cuts ?? []), cut];
+}
+
+/** For code that is given messages, but is not followed for each. */
+export function noteInspection(run: Run, code: Span): void {
+  if (run.stage.outline.tellsTurnsApart.occurIn(code)) run.trace.inspectsMessages = true;
+}
+
+/** A loop may be about to collect the newest messages of this list. */
+export function noteBackwardWalk(run: Run, list: List): void {
+  if (isConversation(list)) run.frame.walkedBack = list;
+}
+
+/** A list that is filled from the end of a conversation until a `break` is that conversation, cut by position. */
+function noteCollecting(run: Run, list: List, value: Value): void {
+  const source = run.frame.walkedBack;
+  if (!source || source === list || list.cuts) return;
+  const isMessage =
+    value.kind === "unknown" ? value.itemOf !== undefined : source.entries.some((entry) => entry.value === value);
+  const loop = [...outwards(run.place)].find(
+    ({ statement, frame }) => statement.kind === "loop" && frame === run.frame,
+  );
+  if (!isMessage || !loop || !/\bbreak\b/.test(run.source(loop.statement))) return;
+  noteInspection(run, loop.statement);
+  noteCut(list, source, headOf(run.stage.text, loop.statement));
+}
+
+/**
+ * A reply may have more calls than any fixed count, so such a bound falls before the last scripted call. Code that
+ * counts the calls may deal with the rest on a path that two calls do not take.
+ */
+function boundAmongCalls(run: Run, list: List, bound: Value | undefined): number | undefined {
+  const number = numberOf(bound);
+  const { length } = list.entries;
+  const isCap = number !== undefined && bound?.from === 0 && length > 1 && number >= length;
+  const areCalls = isCap && list.entries.every(({ value }) => (slotOf(value, "id")?.from ?? 0) & From.Id);
+  return areCalls && !COUNTS.test(run.source(run.frame.owner)) ? length - 1 : number;
 }
 
 export function sliceOf(run: Run, value: Value, from: Value | undefined, to: Value | undefined, site: Span): Value {
@@ -126,7 +167,8 @@ export function sliceOf(run: Run, value: Value, from: Value | undefined, to: Val
     value.kind === "constant" || (value.kind === "unknown" && !value.list && value.from & (From.Model | From.Invented));
   const list = isText ? undefined : asList(run, value);
   if (!list) return run.unknown(site, value.from | changeOf(value));
-  const [start, end] = [isNothing(from) ? 0 : numberOf(from), isNothing(to) ? Infinity : numberOf(to)];
+  const start = isNothing(from) ? 0 : boundAmongCalls(run, list, from);
+  const end = isNothing(to) ? Infinity : boundAmongCalls(run, list, to);
   if (from && isNothing(to) && isConversation(list) && isByPosition(run, list, from)) {
     const kept = copyOf(list);
     noteCut(kept, list, site);
@@ -136,7 +178,8 @@ export function sliceOf(run: Run, value: Value, from: Value | undefined, to: Val
     return isConversation(list) ? derive(list, [{ value: run.gap(carried(list)) }]) : copyOf(list);
   if (start === 0 && end === Infinity) return copyOf(list);
   const round = run.trace.rounds.at(-1);
-  if (round && end === 1 && !isConversation(list) && carried(list) & From.Id) round.picked = site;
+  if (round && end === 1 && numberOf(to) !== 1) run.detour("test", site, round.calls.at(-1)?.id);
+  else if (round && end === 1 && !isConversation(list) && carried(list) & From.Id) round.picked = site;
   const [first] = list.entries;
   // The first few of a conversation that is already under way are all in its gap.
   if (first && isGap(first.value) && start === 0 && end > 0 && !to?.from) return derive(list, [first]);

@@ -4,7 +4,7 @@ import { expose } from "./escapes";
 import { noteStore } from "./fragments";
 import { classMember, invoke } from "./functions";
 import { itemFor } from "./iteration";
-import { lengthOf, removeAt } from "./lists";
+import { lengthOf, noteBackwardWalk, removeAt } from "./lists";
 import type { Run } from "./run";
 import { isMarked } from "./script";
 import {
@@ -25,9 +25,25 @@ import {
 } from "./values";
 
 const LONGEST_LIST = 64;
+const CALL_FIELDS = /^(id|name|arguments|args)$/;
 
 export function keyFor(key: Value): string {
   return key.kind === "constant" ? String(key.value) : key.kind === "unknown" ? `[${key.key}]` : "[?]";
+}
+
+function slotFor({ objectKeys }: Dict, key: Value): string {
+  for (const [name, held] of objectKeys ?? []) if (held === key) return name;
+  return keyFor(key);
+}
+
+/** The slot to write to. What one piece of code makes for each call is a different key each time. */
+export function claimSlot(dict: Dict, key: Value): string {
+  const name = slotFor(dict, key);
+  const isObject = key.kind === "dict" || (key.kind === "unknown" && key.from & From.Called && key.from & From.Model);
+  if (!isObject || dict.objectKeys?.has(name)) return name;
+  const fresh = `[#${dict.slots.size}]`;
+  (dict.objectKeys ??= new Map()).set(fresh, key);
+  return fresh;
 }
 
 export function readMember(run: Run, owner: Value, key: Value, site: Span): Value {
@@ -55,6 +71,7 @@ export function readMember(run: Run, owner: Value, key: Value, site: Span): Valu
 function readItem(run: Run, list: List, key: Value, site: Span): Value {
   const index = numberOf(key);
   const { entries } = list;
+  if (key.from & From.Size) noteBackwardWalk(run, list);
   if (index === undefined) return Object.assign(run.unknown(site, carried(list)), { itemOf: list });
   const value = (run.stage.isPython || index >= 0 ? entries.at(index) : undefined)?.value;
   const round = run.trace.rounds.at(-1);
@@ -65,7 +82,7 @@ function readItem(run: Run, list: List, key: Value, site: Span): Value {
 }
 
 function readSlot(run: Run, dict: Dict, key: Value, site: Span): Value {
-  const name = keyFor(key);
+  const name = slotFor(dict, key);
   if (dict.from & From.Model) noteRead(run, dict, name, site);
   const held = dict.slots.get(name) ?? (dict.class && classMember(run, dict.class, dict, name, site));
   if (held) return held;
@@ -90,7 +107,7 @@ function noteRead(run: Run, dict: Dict, name: string, site: Span): void {
 
 /** Undefined if it cannot be told. A tool's name may be any key that the code wrote. */
 export function hasKey(run: Run, dict: Dict, key: Value): boolean | undefined {
-  const name = keyFor(key);
+  const name = slotFor(dict, key);
   if (name === "index" && dict.from & From.Fragment) noteRead(run, dict, name, run.place.statement);
   if (dict.slots.has(name)) return true;
   if (dict.open || dict.class) return undefined;
@@ -108,6 +125,8 @@ function readUnknown(run: Run, owner: Unknown, name: string, site: Span): Value 
       owner.subscripted = /["'\])]/.test(run.stage.text[site.end - 1] ?? "");
     return held;
   }
+  const delta = name === "tool_calls" ? deltaFor(run, owner, site) : undefined;
+  if (delta) return readMember(run, delta, constant(name), site);
   if (name === "done" && owner.from & From.Response) return constant(run.exchange.hasStreamEnded, From.Model);
   if (name === "tool_calls" && owner.itemOf) run.trace.inspectsMessages = true;
   let from = members.has("choices") ? From.Model : owner.from & ~From.Reply;
@@ -121,6 +140,16 @@ function readUnknown(run: Run, owner: Unknown, name: string, site: Span): Value 
   if (owner.home) member.home = { name, read: () => members.get(name) };
   members.set(name, member);
   return member;
+}
+
+/** A stream from out of sight may give its deltas without the chunks around them. */
+function deltaFor(run: Run, item: Unknown, site: Span): Value | undefined {
+  const isDelta = run.now === 0 && item.key.endsWith("[]") && /^delta\b/.test(run.source(site));
+  return isDelta ? deltaIn(run, item, site) : undefined;
+}
+
+export function deltaIn(run: Run, chunk: Unknown, site: Span): Value | undefined {
+  return slotOf(listIn(readUnknown(run, chunk, "choices", site))?.entries[0]?.value, "delta");
 }
 
 /** A list that takes the place of another has its home. */
@@ -152,10 +181,13 @@ export function writeMember(run: Run, owner: Value, key: Value, value: Value, si
       owner.class || (owner.from & From.Model && !(owner.from & From.Fragment))
         ? undefined
         : { before: owner.slots.get(name), name };
-    owner.slots.set(name, noteStore(run, slot, value, site));
+    owner.slots.set(claimSlot(owner, key), noteStore(run, slot, value, site));
     if (key.kind !== "constant") owner.open = true;
   } else if (owner.kind === "unknown") {
-    (owner.members ??= new Map()).set(name, value);
+    const members = (owner.members ??= new Map<string, Value>());
+    // Under another name, it may only remember the latest fragment.
+    const slot = CALL_FIELDS.test(name) ? { before: members.get(name), name } : undefined;
+    members.set(name, slot ? noteStore(run, slot, value, site) : value);
     // Some message of a conversation may now hold the calls.
     if (owner.itemOf && isConversation(owner.itemOf) && carried(value) & From.Id) expose(run, owner.itemOf, From.Reply);
   }

@@ -19,6 +19,7 @@ import {
   listIn,
   listOf,
   numberOf,
+  roleOf,
   textOf,
 } from "./values";
 
@@ -107,6 +108,9 @@ function describe(run: Run, value: Value, site: Span): string {
 
 export function contains(run: Run, whole: Value, part: Value, site: Span): Value {
   const from = whole.from | part.from;
+  const isOldMessage =
+    whole.kind === "unknown" ? whole.itemOf !== undefined : roleOf(whole) !== undefined && !(whole.from & From.Model);
+  if (isOldMessage && textOf(part)?.startsWith("tool_call")) run.trace.inspectsMessages = true;
   const list = whole.kind === "list" ? whole : undefined;
   const known = list ? includes(run, list, part, site) : whole.kind === "dict" ? hasKey(run, whole, part) : undefined;
   if (known !== undefined) return constant(known, from);

@@ -44,6 +44,8 @@ export class Outline {
   readonly aboutLoops: Words;
   /** What cutting a list looks like. */
   readonly cuts: Words;
+  /** What a test looks like that finds where a turn starts. */
+  readonly tellsTurnsApart: Words;
   /** The libraries that repair JSON, under the names that the file gives them. */
   private readonly repairs: RegExp | undefined;
   private readonly contents = new Map<Unit, Contents>();
@@ -75,13 +77,14 @@ export class Outline {
     );
     this.aboutLoops = new Words(text, /tool_call|\b(?:choices|completions|stream|tools)\b/g);
     this.cuts = new Words(text, new RegExp(CUTS, "g"));
+    this.tellsTurnsApart = new Words(text, /tool_call|(?<!role["']?: ?)["'](?:tool|user|assistant)["']/g);
     this.yields = new Words(text, /\byield\b/g);
   }
 
   /** The units that get at both a response and its calls, themselves or through others. Callees come first. */
   entries(): Unit[] {
     const calls = new Words(this.text, /tool_calls\b/g);
-    const responses = new Words(this.text, /\b(?:choices\b(?! ?=[^=])|finalMessage\b)/g);
+    const responses = new Words(this.text, /\b(?:choices\b(?! ?=[^=])|finalMessage\b|delta (?:of|in) )/g);
     const repairs = this.repairs && new Words(this.text, this.repairs);
     const found = new Set<Unit>();
     let offsets = [...calls.offsets, ...(repairs?.offsets ?? [])];
@@ -101,9 +104,25 @@ export class Outline {
     }
     return [...found].filter((unit) => {
       if (!unit.syntax) return responses.offsets.length > 0 && ADDS_CONTEXT.test(this.topLevelText());
+      if (this.fedParameterOf(unit)) return true;
       if (repairs && this.reach(unit, repairs) && /\barguments\b/.test(this.slice(unit))) return true;
       return this.reach(unit, responses) && (calls.occurIn(unit) || ADDS_CONTEXT.test(this.slice(unit)));
     });
+  }
+
+  /** For a function that other files call with each chunk of a stream, or with its delta: the parameter that takes it. */
+  fedParameterOf(unit: Unit): { name: string; isDelta: boolean } | undefined {
+    if (!unit.syntax || unit.name === undefined || !this.mentionsOf("delta").occurIn(unit)) return undefined;
+    const code = this.slice(unit);
+    if (!code.includes("tool_calls") || code.includes("completions")) return undefined;
+    const reads = (name: string, member: string) =>
+      new RegExp(`\\b${name}(\\??\\.|\\[["']|\\.get\\(["'])${member}\\b`).test(code);
+    const name = unit.syntax
+      .lower()
+      .parameters.map((pattern) => (pattern.kind === "target" ? dottedPath(pattern.target) : ""))
+      .find((each) => (each === "delta" ? reads(each, "tool_calls") : /^\w+$/.test(each) && reads(each, "choices")));
+    if (name === undefined || this.mentionsOf(unit.name.replace("#", "")).offsets.length > 1) return undefined;
+    return { name, isDelta: name === "delta" };
   }
 
   /** Whether a unit only calls loops that are known whole, and so could show nothing new. */

@@ -10,7 +10,7 @@ import { Outline, type Unit } from "./outline";
 import { explore } from "./paths";
 import { GIVE_UP, HALT, Run, Signal, type Stage } from "./run";
 import type { Trace } from "./trace";
-import { holdsResults, listIn } from "./values";
+import { isResult, listIn } from "./values";
 import { Words } from "./words";
 
 export interface Play {
@@ -22,9 +22,12 @@ export interface Play {
 }
 
 const STEPS_PER_ENTRY = 60_000;
-/** With these, the time for a file grows no faster than the file. */
-const BASE_STEPS = 120_000;
-const STEPS_PER_CHARACTER = 2;
+/** A long file has room for more loops, but none takes seconds. */
+const BASE_STEPS = 80_000;
+const STEPS_PER_CHARACTER = 0.05;
+/** Code that has shown nothing to judge after this many paths, and this many steps, is no loop that we can follow. */
+const MOST_IDLE_PATHS = 6;
+const MOST_IDLE_STEPS = 1500;
 
 const STEERING =
   /\b(?:break|continue|return|yield|append|push|extend|insert|splice|slice|shift|pop|del|delete|role|id|index|arguments)\b|= ?(?:[Tt]rue|[Ff]alse)|tool_call|reasoning|:\s*\]/g;
@@ -48,14 +51,19 @@ export function rehearse(play: Play): Trace[] {
     const allowed = (stage.steps = Math.min(left, STEPS_PER_ENTRY));
     const traces = rehearseUnit(stage, unit);
     left -= allowed - stage.steps;
-    if (traces.some(({ sends }) => sends.some(({ messages }) => holdsResults(messages)))) whole.add(unit);
+    if (traces.some(({ sends }) => sends.some(({ entries }) => entries.some(({ value }) => isResult(value)))))
+      whole.add(unit);
     return traces;
   });
 }
 
 function rehearseUnit(stage: Stage, unit: Unit): Trace[] {
   const traces: Trace[] = [];
+  const allowed = stage.steps;
+  let isTelling = false;
   const isWhole = explore((path) => {
+    const isCostly = !isTelling && allowed - stage.steps > MOST_IDLE_STEPS;
+    if (isCostly && (traces.length >= MOST_IDLE_PATHS || onlyMergesWell(stage, unit, traces))) return "spent";
     const run = new Run(stage, path, unit);
     try {
       enter(run, unit);
@@ -68,8 +76,22 @@ function rehearseUnit(stage: Stage, unit: Unit): Trace[] {
     }
     run.trace.isTextless = path.outcomes.get(HAS_TEXT) === false;
     traces.push(run.trace);
+    isTelling ||= run.answered.size > 0 || showsFault(run.trace);
     return run.answered.size > 0 ? "fruitful" : run.trace.rounds.some(({ send }) => send) ? "barren" : "lost";
   });
   for (const trace of traces) trace.partial = !isWhole;
   return traces;
+}
+
+function showsFault({ rounds, repairs }: Trace): boolean {
+  return (
+    repairs.length > 0 ||
+    rounds.some(({ mergeFaults, joined, readsIndex }) => mergeFaults.length > 0 || (joined && !readsIndex))
+  );
+}
+
+/** Of code that builds no results only the merge is judged, and one right path clears it. */
+function onlyMergesWell({ outline }: Stage, unit: Unit, traces: Trace[]): boolean {
+  const merges = traces.some(({ rounds }) => rounds.some(({ readsIndex }) => readsIndex));
+  return merges && !outline.reach(unit, outline.mentionsOf("tool_call_id"));
 }

@@ -20,7 +20,7 @@ export interface Stage {
   steering: Words;
   isSend(call: Span): boolean;
   isDamaged(code: Span): boolean;
-  /** How many more statements may run. */
+  /** How many more statements may run, and items be visited. */
   steps: number;
 }
 

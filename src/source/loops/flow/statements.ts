@@ -141,6 +141,9 @@ function stakesOf(run: Run, branch: StatementOf<"branch">): Stakes[] {
     const handlesMessages = (body: Statement) => outline.reach(body, outline.aboutMessages);
     const steers = (body: Statement) => steering.occurIn(body) || handlesMessages(body);
     const exit = exitIn(branch);
+    const isQuiet = (body: Statement): boolean =>
+      body.kind === "block" ? body.body.every(isQuiet) : body.kind === "expression" && onlyLogs(run, body);
+    const logs = branch.arms.every(({ body }) => isQuiet(body));
     stakes = branch.arms.map(({ body }, index) => {
       const last = lastOf(body);
       const ends =
@@ -155,7 +158,7 @@ function stakesOf(run: Run, branch: StatementOf<"branch">): Stakes[] {
         branch.arms
           .slice(index)
           .some((arm) => outline.reach(arm.body, outline.aboutLoops) || outline.reach(arm.body, outline.cuts));
-      return { likely: !leaves, matters, mattersBetweenRounds: opens, exit };
+      return { likely: !leaves, matters, mattersBetweenRounds: opens, exit, onlyLogs: logs };
     });
     STAKES.set(branch, stakes);
   }

@@ -23,6 +23,8 @@ export function callTextMethod(run: Run, call: Call): Value | undefined {
   if (KEEPS_TEXT.test(method)) return first?.kind === "unknown" ? first : receiver;
   if (method === "format" && first && /^\{0?\}$/.test(textOf(receiver) ?? "")) return first;
   if (CHANGES_TEXT.test(method)) return run.unknown(syntax, from | changeOf(receiver));
+  // The parts of a text that was split.
+  if (receiver.from & From.Altered && /^(pop|at|join)$/.test(method)) return run.unknown(syntax, from);
   if (!TESTS_TEXT.test(method) && receiver.kind !== "constant") return undefined;
   if (textOf(first)?.includes("[DONE]")) return constant(run.exchange.hasStreamEnded, From.Model);
   // Every line of the scripted stream is data.

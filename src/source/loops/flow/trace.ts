@@ -40,6 +40,8 @@ export interface Frame {
   onYield?: (item: Value) => void;
   /** The length of a conversation has been tested. */
   measured?: boolean;
+  /** The conversation that is being read from its end. */
+  walkedBack?: List;
 }
 
 /** A place, with the variables that could be named there. */
@@ -95,8 +97,8 @@ export interface Round {
   readsIndex: boolean;
   /** The first assignment that joined two fragments of arguments. */
   joined?: Span;
-  /** The first call that may be a tool's, made while the reply was streaming. */
-  earlyCall?: Span;
+  /** A call that may be a tool's, made while the reply was streaming. Unless `runsTool`, only its result can tell. */
+  early?: { span: Span; runsTool: boolean };
   /** What was given to code out of sight since the reply, as `From` bits. */
   handed: number;
   /** `tool_calls[0]` and the like. */
@@ -113,7 +115,7 @@ export interface Detour {
 }
 
 export interface MergeFault {
-  kind: "mixed" | "id" | "name" | "arguments" | "unmerged" | "early";
+  kind: "mixed" | "id" | "name" | "arguments" | "unmerged" | "unindexed" | "early";
   span: Span;
 }
 

@@ -98,6 +98,8 @@ export interface List {
   /** The lists that it is a plain copy of, in part. */
   sources?: List[];
   cuts?: Cut[];
+  /** The list that it was first made from, by any number of copies, filters and slices. */
+  origin?: List;
   /** A set. */
   distinct?: boolean;
 }
@@ -116,6 +118,8 @@ export interface Dict {
   subscripted?: boolean;
   /** A JavaScript `Map`, whose keys are no members. */
   keyed?: boolean;
+  /** The keys that are objects, such as futures, by the names of their slots. */
+  objectKeys?: Map<string, Value>;
   class?: Class;
   /** An instance whose constructor ran before the rehearsal. */
   existing?: boolean;

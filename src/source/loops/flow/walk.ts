@@ -1,7 +1,7 @@
 /** Walks the statements and expressions of one function, without those of the functions inside it. */
 import { type Expression, type Statement, childrenOf } from "../../code/syntax";
 
-export function statementsIn(statement: Statement): Statement[] {
+function statementsIn(statement: Statement): Statement[] {
   switch (statement.kind) {
     case "block":
       return statement.body;
@@ -47,6 +47,6 @@ export function eachExpression(statement: Statement, visit: (expression: Express
     if (visit(next)) for (const child of childrenOf(next)) pending.push(child);
 }
 
-export function isPresent<Item>(item: Item | undefined): item is Item {
+function isPresent<Item>(item: Item | undefined): item is Item {
   return item !== undefined;
 }

@@ -31,3 +31,9 @@ export function firstAtOrAfter<Item>(
   }
   return low;
 }
+
+/** The first line of a statement, without what opens its body. */
+export function headOf(text: string, { start, end }: Span): Span {
+  const [line = ""] = text.slice(start, Math.min(end, start + 200)).split("\n", 1);
+  return { start, end: start + line.replace(/\s*[{:]?\s*$/, "").length };
+}

@@ -3,15 +3,8 @@ import type { CodeFix } from "../../reading";
 import { WHOLE_REASONING } from "../flow/script";
 import type { Round } from "../flow/trace";
 import { type Dict, From, carried, keyNameOf, textOf } from "../flow/values";
-import {
-  type LoopContext,
-  type LoopReport,
-  type LoopRule,
-  headOf,
-  loopKeyOf,
-  onEveryPath,
-  spanOfMember,
-} from "../rule";
+import { headOf } from "../flow/words";
+import { type LoopContext, type LoopReport, type LoopRule, loopKeyOf, onEveryPath, spanOfMember } from "../rule";
 import { type Turn, isDirect } from "../turns";
 import type { CodeWriter } from "../writer";
 

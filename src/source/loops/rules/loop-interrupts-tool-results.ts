@@ -1,6 +1,9 @@
 import { t } from "@vscode/l10n";
+import { type Span, contains } from "../../origin";
+import { outwards } from "../flow/trace";
 import { isResult, roleOf, textOf } from "../flow/values";
 import type { LoopRule } from "../rule";
+import type { Message } from "../turns";
 
 export const loopInterruptsToolResults: LoopRule = {
   id: "loop-interrupts-tool-results",
@@ -9,7 +12,7 @@ export const loopInterruptsToolResults: LoopRule = {
       if (obscured || round.mergeFaults.length > 0) continue;
       const pending = new Set<string | undefined>();
       for (const message of messages) {
-        const { value, index, placed } = message;
+        const { value, index } = message;
         if (isResult(value)) {
           pending.delete(textOf(value.slots.get("tool_call_id")));
           continue;
@@ -19,7 +22,7 @@ export const loopInterruptsToolResults: LoopRule = {
           return result.index > index && id !== undefined && pending.has(id);
         });
         const isReply = replies.includes(message);
-        const span = (isReply ? undefined : value.literal) ?? placed?.place.statement;
+        const span = late && spanOf(message, late, isReply);
         if (late && span) {
           yield {
             severity: "warning",
@@ -34,7 +37,7 @@ export const loopInterruptsToolResults: LoopRule = {
             span,
             related: late.value.literal && [{ span: late.value.literal, message: t("A result still follows it.") }],
             replaces: [
-              { rule: "interrupted-tool-results", span },
+              { rule: "interrupted-tool-results", span: isReply ? span : (value.literal ?? span) },
               { rule: "orphan-tool-result", span: late.value.literal ?? span },
             ],
           };
@@ -47,3 +50,13 @@ export const loopInterruptsToolResults: LoopRule = {
     }
   },
 };
+
+/** A helper that only appends a message is right in itself: the mistake is to call it here. Not so a tool that does. */
+function spanOf({ value, placed }: Message, late: Message, isReply: boolean): Span | undefined {
+  const frames = new Set([...outwards(late.placed?.place)].map(({ frame }) => frame));
+  const place = [...outwards(placed?.place)].find(({ frame }) => frames.has(frame));
+  const literal = isReply ? undefined : value.literal;
+  const onlyCalls = place?.statement.kind === "expression" && place.statement.value.kind === "call";
+  if (!onlyCalls || place === placed?.place) return literal ?? placed?.place.statement;
+  return literal && contains(place.statement, literal) ? literal : place.statement;
+}

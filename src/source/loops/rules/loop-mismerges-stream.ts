@@ -17,6 +17,10 @@ const MESSAGES: Record<MergeFault["kind"], () => string> = {
     t("A later fragment replaces the arguments, which come in pieces. Append each piece to those before it."),
   unmerged: () =>
     t("Each fragment is taken for a whole call. Merge the fragments by their index, and join their arguments."),
+  unindexed: () =>
+    t(
+      "These fragments are merged with no regard to their index, which alone tells the calls apart. Keep an entry for each index.",
+    ),
   early: () =>
     t(
       "This uses a call before its stream has ended, when its arguments may be incomplete. Run tools after the last chunk.",
@@ -31,25 +35,16 @@ export const loopMismergesStream: LoopRule = {
       .filter(({ round }) => round.streamed && round.callsRead)
       .map(({ trace, round }) => ({ trace, round, turn: turnOf.get(round), fault: faultOf(round, turnOf.get(round)) }));
     // Where a tool runs early, the paths on which it does not run are no excuse.
-    const early = turns.flatMap(({ round: { earlyCall }, results }) =>
-      earlyCall && results.some(({ value }) => carried(value) & From.Early)
-        ? reportOf({ kind: "early", span: earlyCall })
+    const early = rounds.flatMap(({ round }) =>
+      round.early &&
+      (round.early.runsTool || turnOf.get(round)?.results.some(({ value }) => carried(value) & From.Early))
+        ? reportOf(round.mergeFaults.find(({ kind }) => kind === "early") ?? { kind: "early", span: round.early.span })
         : [],
     );
     const others = onEveryPath(
       merges,
       ({ round, turn, fault }) => (fault || round.joined || turn?.calls?.length ? round.callsRead?.start : undefined),
-      ({ round, fault }): LoopReport | undefined => {
-        if (fault) return reportOf(fault);
-        if (round.readsIndex || !round.joined) return undefined;
-        return {
-          severity: "hint",
-          message: t(
-            "These fragments are merged with no regard to their index. That works only while the calls arrive one after the other.",
-          ),
-          span: round.joined,
-        };
-      },
+      ({ round, fault = disregardOfIndex(round) }) => fault && reportOf(fault),
     );
     return [...early, ...others];
   },
@@ -57,6 +52,11 @@ export const loopMismergesStream: LoopRule = {
 
 function reportOf({ kind, span }: MergeFault): LoopReport {
   return { severity: "warning", message: MESSAGES[kind](), span };
+}
+
+/** A forced tool makes one call. Where the SDK gives the whole message, the code's own join is only for show. */
+function disregardOfIndex({ readsIndex, joined, calls, message }: Round): MergeFault | undefined {
+  return joined && !readsIndex && calls.length > 1 && !message ? { kind: "unindexed", span: joined } : undefined;
 }
 
 /** What was seen while the fragments were stored, or else what shows in the messages. */

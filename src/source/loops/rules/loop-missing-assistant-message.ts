@@ -1,10 +1,10 @@
 import { t } from "@vscode/l10n";
-import type { Span } from "../../origin";
+import { type Span, contains } from "../../origin";
 import type { CodeFix } from "../../reading";
 import type { TextEdit } from "../../write/entries";
 import { Verbatim } from "../../write/print";
 import { WHOLE_REASONING, WHOLE_TEXT } from "../flow/script";
-import type { Round, Vantage } from "../flow/trace";
+import { type Place, type Round, type Vantage, outwards } from "../flow/trace";
 import { From, type Value, listIn, roleOf, slotOf, textOf } from "../flow/values";
 import { type LoopReport, type LoopRule, loopKeyOf, onEveryPath, spanOfMember } from "../rule";
 import { type Message, type Turn, isDirect, isShared } from "../turns";
@@ -58,25 +58,42 @@ function judge(turn: Turn, writer: CodeWriter): LoopReport | undefined {
     ],
     replaces: [{ rule: "orphan-tool-result", span }],
     fixes() {
-      const fix = bare ? appendWhole(bare, round, writer) : insert(first, late, round, writer);
+      const fix = bare ? appendWhole(bare, first, round, writer) : insert(first, late, round, writer);
       return fix ? [fix] : [];
     },
   };
 }
 
 function appendWhole(
-  { value: { literal, vantage, slots } }: Message,
+  { value: { literal, vantage, slots }, placed }: Message,
+  result: Message,
   round: Round,
   writer: CodeWriter,
 ): CodeFix | undefined {
   const isPlain = [...slots.keys()].every((key) => /^(role|content|reasoning_content)$/.test(key));
   const reply = literal && vantage && isPlain ? replyAt(vantage, literal, round, writer) : undefined;
   if (!literal || reply === undefined || writer.layout.commentsIn(literal).length > 0) return undefined;
-  return {
-    title: t("Append the whole reply"),
-    safe: false,
-    edits: [{ start: literal.start, end: literal.end, text: reply }],
-  };
+  const edits = [{ start: literal.start, end: literal.end, text: reply }];
+  const guard = placed && guardOnText(placed.place, result, writer);
+  if (guard) {
+    const { statement } = placed.place;
+    edits.unshift({ start: guard.start, end: statement.start, text: "" });
+    edits.push({ start: statement.end, end: guard.end, text: "" });
+  }
+  return { title: t("Append the whole reply"), safe: false, edits };
+}
+
+/** An `if` that holds nothing but the append, and so leaves out a reply that has calls and no text. */
+function guardOnText(append: Place, result: Message, { text, layout }: CodeWriter): Span | undefined {
+  const branch = [...outwards(append)].find(
+    ({ statement, frame }) => statement.kind === "branch" && frame === append.frame,
+  )?.statement;
+  if (branch?.kind !== "branch" || contains(branch, result.placed?.place.statement ?? branch)) return undefined;
+  const head = text.slice(branch.start, append.statement.start);
+  const isAlone =
+    /^if\W+[\w.?[\]"']*(content|text)[\s"'\]):{]*$/.test(head) &&
+    /^[\s;}]*$/.test(text.slice(append.statement.end, branch.end));
+  return isAlone && layout.commentsIn(branch).length === 0 ? branch : undefined;
 }
 
 function insert(

@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import type { Detour } from "../flow/trace";
 import { From, textOf } from "../flow/values";
-import { type LoopContext, type LoopReport, type LoopRule, headOf } from "../rule";
+import { headOf } from "../flow/words";
+import { type LoopContext, type LoopReport, type LoopRule } from "../rule";
 import { type Turn, isShared } from "../turns";
 
 export const loopSkipsToolResult: LoopRule = {

@@ -3,8 +3,9 @@ import { DEFAULT_GUARD } from "../../../api/guard";
 import type { StatementOf } from "../../code/syntax";
 import type { CodeFix } from "../../reading";
 import { type Check, type Frame, type Place, type Send, outwards } from "../flow/trace";
-import { From, isResult } from "../flow/values";
-import { type LoopContext, type LoopReport, type LoopRule, headOf, onEveryPath } from "../rule";
+import { From, type Value, isResult, roleOf, slotOf } from "../flow/values";
+import { headOf } from "../flow/words";
+import { type LoopContext, type LoopReport, type LoopRule, onEveryPath } from "../rule";
 import type { CodeWriter } from "../writer";
 
 /** These end a loop from outside it. */
@@ -56,8 +57,8 @@ function judge(repeat: Repeat, text: string, writer: CodeWriter): LoopReport | u
   const statement = loop?.statement.kind === "loop" ? loop.statement : undefined;
   const walked = statement?.each?.of;
   if (walked && !ENDLESS.test(text.slice(walked.start, walked.end))) return undefined;
-  // If anything but a result comes last, the user has had a turn.
-  const last = again.entries.at(-1)?.value;
+  // If anything but a result comes last, the user has had a turn. A reminder that is written out is none.
+  const last = again.entries.findLast(({ value }) => !isReminder(value))?.value;
   if (!last || !isResult(last) || checks.some((check) => mayLimit(check, repeat))) return undefined;
   const span = statement ?? recursion?.call;
   return (
@@ -74,6 +75,10 @@ function judge(repeat: Repeat, text: string, writer: CodeWriter): LoopReport | u
       fixes: () => (loop && statement ? cap(loop, statement, writer) : []),
     }
   );
+}
+
+function isReminder(message: Value): boolean {
+  return /^(user|system)$/.test(roleOf(message) ?? "") && slotOf(message, "content")?.kind === "constant";
 }
 
 function mayLimit({ from, open, place, exit }: Check, { loop, again }: Repeat): boolean {
