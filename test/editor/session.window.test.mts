@@ -280,7 +280,9 @@ describe("sessions in a window", () => {
     await shows(panel.locator("#app"), /The stream is complete[^]*whole JSON[^]*merge by index/);
     await bench.reload();
     await shows(panel.locator("#app"), /The stream is complete/);
-    bench.write("parallel.sse", bench.read("parallel.sse").replace("data: [DONE]", ""));
+    await bench.command("View: Focus First Editor Group");
+    await bench.open("parallel.sse", bench.read("parallel.sse").split("\n").indexOf("data: [DONE]") + 1);
+    await bench.command("Delete Line");
     await shows(panel.locator("#app"), /not complete[^]*without data: \[DONE\]/);
   });
 });
