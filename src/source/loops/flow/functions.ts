@@ -73,7 +73,7 @@ export function enter(run: Run, unit: Unit): void {
     const chunk = run.unknown(fed.name, From.Model);
     const delta = deltaIn(run, chunk, unit);
     const piece = fed.isDelta && delta ? delta : chunk;
-    callWith(args.map((arg) => (arg.kind === "unknown" && arg.key === fed.name ? piece : arg)));
+    callWith(args.map((arg) => (arg.key === fed.name ? piece : arg)));
     return hasMore(run, pump, progress) && !run.exchange.hasStreamEnded;
   });
 }

@@ -25,9 +25,11 @@ const STEPS_PER_ENTRY = 60_000;
 /** A long file has room for more loops, but none takes seconds. */
 const BASE_STEPS = 80_000;
 const STEPS_PER_CHARACTER = 0.05;
-/** Code that has shown nothing to judge after this many paths, and this many steps, is no loop that we can follow. */
+/** Code that has shown nothing to judge after this many paths or steps is no loop that we can follow. */
 const MOST_IDLE_PATHS = 6;
-const MOST_IDLE_STEPS = 1500;
+const MOST_IDLE_STEPS = 5000;
+/** Up to here, trying every path costs too little to matter. */
+const FREE_STEPS = 1500;
 
 const STEERING =
   /\b(?:break|continue|return|yield|append|push|extend|insert|splice|slice|shift|pop|del|delete|role|id|index|arguments)\b|= ?(?:[Tt]rue|[Ff]alse)|tool_call|reasoning|:\s*\]/g;
@@ -62,8 +64,7 @@ function rehearseUnit(stage: Stage, unit: Unit): Trace[] {
   const allowed = stage.steps;
   let isTelling = false;
   const isWhole = explore((path) => {
-    const isCostly = !isTelling && allowed - stage.steps > MOST_IDLE_STEPS;
-    if (isCostly && (traces.length >= MOST_IDLE_PATHS || onlyMergesWell(stage, unit, traces))) return "spent";
+    if (!isTelling && isHopeless(stage, unit, traces, allowed - stage.steps)) return "spent";
     const run = new Run(stage, path, unit);
     try {
       enter(run, unit);
@@ -90,8 +91,11 @@ function showsFault({ rounds, repairs }: Trace): boolean {
   );
 }
 
-/** Of code that builds no results only the merge is judged, and one right path clears it. */
-function onlyMergesWell({ outline }: Stage, unit: Unit, traces: Trace[]): boolean {
+/** Whether to leave a unit that has shown nothing to judge so far. */
+function isHopeless({ outline }: Stage, unit: Unit, traces: Trace[], steps: number): boolean {
+  if (steps <= FREE_STEPS) return false;
+  if (steps > MOST_IDLE_STEPS || traces.length >= MOST_IDLE_PATHS) return true;
+  // Of code that builds no results only the merge is judged, and one right path clears it.
   const merges = traces.some(({ rounds }) => rounds.some(({ readsIndex }) => readsIndex));
   return merges && !outline.reach(unit, outline.mentionsOf("tool_call_id"));
 }

@@ -208,15 +208,23 @@ export function isConversation(list: List): boolean {
 }
 
 const DEEPEST_CARRIED = 5;
+const WIDE = 6;
 
 /** Where a value and everything in it come from. */
-export function carried(value: Value, depth = 0): number {
+export function carried(value: Value, depth = 0, seen?: Map<Value, number>): number {
   let { from } = value;
-  if (depth > DEEPEST_CARRIED) return from;
-  if (value.kind === "dict" && !value.class) for (const slot of value.slots.values()) from |= carried(slot, depth + 1);
-  else if (value.kind === "dict") for (const slot of value.slots.values()) from |= carried(slot, depth + 3);
+  if (depth > DEEPEST_CARRIED || value.kind === "constant") return from;
+  const entries = listIn(value)?.entries ?? [];
+  // Wide values that hold one another would be walked once for each way to reach them.
+  if (entries.length > WIDE || (value.kind === "dict" && value.slots.size > WIDE)) {
+    seen ??= new Map();
+    if ((seen.get(value) ?? Infinity) <= depth) return from;
+    seen.set(value, depth);
+  }
+  if (value.kind === "dict")
+    for (const slot of value.slots.values()) from |= carried(slot, depth + (value.class ? 3 : 1), seen);
   else if (value.kind === "unknown" && value.members?.has("choices")) from |= From.Reply;
-  for (const entry of listIn(value)?.entries ?? []) from |= carried(entry.value, depth + 1);
+  for (const entry of entries) from |= carried(entry.value, depth + 1, seen);
   const holdsCalls = value.kind === "list" && from & From.Id && slotOf(value.entries[0]?.value, "id");
   return holdsCalls ? from | From.Reply : from;
 }
