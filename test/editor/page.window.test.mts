@@ -1,6 +1,6 @@
 /** The panel's page alone, in a browser, with a stub in place of the extension. */
 import assert from "node:assert/strict";
-import { THEMES, openPage } from "../panel/page.mjs";
+import { THEMES, loadPage } from "../panel/page.mjs";
 import { CAPTURES, LAUNCH, SESSIONS, asked, ended, polled, replied, started, timed } from "../panel/scenes.mjs";
 import { eventually } from "../support/eventually.ts";
 import { launchBrowser } from "./workbench.mjs";
@@ -15,12 +15,14 @@ describe("the panel's page", () => {
   const focused = () => page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent");
   const hasFocus = (label) => eventually(async () => assert.equal(await focused(), label));
   async function show(messages, options = {}) {
-    await page?.close();
-    ({ page } = panel = await openPage(browser, options));
+    panel = await loadPage(page, options);
     await panel.send(timed(messages));
   }
 
-  before(async () => (browser = await launchBrowser()));
+  before(async () => {
+    browser = await launchBrowser();
+    page = await browser.newPage({ locale: "en-US" });
+  });
   after(() => browser?.close());
 
   describe("gives axe-core nothing to find, and fits 300 px", () => {

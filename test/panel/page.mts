@@ -25,13 +25,20 @@ const STUB_HOST = `
     },
   });`;
 
-export async function openPage(
-  browser,
+export async function openPage(browser, options = {}) {
+  return loadPage(await browser.newPage({ locale: "en-US" }), options);
+}
+
+/** Starts afresh in a page that is open, which saves the start of a browser process. */
+export async function loadPage(
+  page,
   { view = "session", theme = THEMES[0], width = 640, height = 760, translations = {} } = {},
 ) {
-  const page = await browser.newPage({ locale: "en-US", viewport: { width, height } });
+  if (page.url().startsWith(ORIGIN)) await page.evaluate("sessionStorage.clear()");
+  await page.unrouteAll();
+  await page.setViewportSize({ width, height });
   const errors = [];
-  page.on("pageerror", (error) => errors.push(error));
+  page.removeAllListeners("pageerror").on("pageerror", (error) => errors.push(error));
   const html = `<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>Kimi Lens</title>
     <style>html { background: var(--vscode-editor-background) }</style><link rel="stylesheet" href="main.css"></head>
     <body><div id="app" data-view="${view}" data-translations="${encodeURIComponent(JSON.stringify(translations))}"></div>
