@@ -12,7 +12,9 @@ export const peerScript = (name) => path.join(import.meta.dirname, "peers", name
 /** Plain Node, without the loader that runs the benchmark, and with a probe that tells its memory. */
 export function start(script, args, options = {}) {
   const execArgv = ["--expose-gc", "--require", path.join(import.meta.dirname, "probe.cjs")];
-  return fork(script, args, { execArgv, stdio: ["pipe", "pipe", "inherit", "pipe", "ipc"], ...options });
+  // With extra certificates, Node spends 0.1 s on them before any script begins.
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  return fork(script, args, { execArgv, env, stdio: ["pipe", "pipe", "inherit", "pipe", "ipc"], ...options });
 }
 
 /** Its output goes to a file, as in CI. Throws on another exit code, since a run that failed was not timed. */

@@ -41,7 +41,7 @@ export async function* measure({ scales, folder }) {
       const ours = async () =>
         ({ peakBytes } = await runToEnd(CLI, ["check", file], { cwd: folder, exitCode: hasFindings ? 1 : 0 }));
       const theirs = () => runToEnd(peerScript("parse-lines.mjs"), [file], { cwd: folder });
-      const times = await inTurn({ ours, theirs }, { runs: bytes > 100e6 ? 1 : 5, warmUps: 0 });
+      const times = await inTurn({ ours, theirs }, { runs: bytes > 100e6 ? 1 : 3, warmUps: 0 });
       yield {
         input: `${megabytes(bytes)}, ${label}`,
         ...times,

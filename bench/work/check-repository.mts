@@ -21,7 +21,7 @@ export async function* measure({ scales, folder }) {
     }
     const times = await inTurn(
       { ours: () => runToEnd(CLI, ["check", "."], { cwd, exitCode: 1 }), theirs: () => runEslint(".", cwd) },
-      { runs: files > 5000 ? 1 : 3, warmUps: 0 },
+      { runs: files < 5000 ? 3 : 1, warmUps: 0 },
     );
     fs.rmSync(cwd, { recursive: true });
     yield { input: `${count(files)} files, 1 in 100 an agent`, ...times };

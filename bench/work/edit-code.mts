@@ -10,8 +10,10 @@ export const title = "Edit to diagnostics, code";
 export const peer = "ESLint, in process, on the TypeScript";
 
 const SHAPES = [
-  ["typescript", "TypeScript", 400],
-  ["python", "Python", 400],
+  ["typescript", "TypeScript, one agent", 1e6],
+  ["python", "Python, one agent", 1e6],
+  ["typescript", "TypeScript, an agent every 400", 400],
+  ["python", "Python, an agent every 400", 400],
   ["typescript", "TypeScript, nothing but agents", 1],
 ];
 
@@ -30,7 +32,7 @@ export async function* measure({ scales, folder }) {
       const ours = async () => assert.equal((await document.edit(type().change)).length, 1);
       const theirs = async () =>
         assert.equal((await eslint.lintText(typeForPeer().whole(), { filePath: "agent.ts" }))[0].errorCount, 0);
-      const times = await inTurn({ ours, theirs }, lines > 4000 ? { runs: 7, warmUps: 3 } : { runs: 41, warmUps: 20 });
+      const times = await inTurn({ ours, theirs }, lines > 4000 ? { runs: 3, warmUps: 2 } : { runs: 31, warmUps: 20 });
       server.stop();
       yield { input: `${count(lines)} lines of ${label}`, ...times };
     }
