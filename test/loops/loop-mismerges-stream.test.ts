@@ -114,6 +114,19 @@ describe("loop-mismerges-stream", () => {
     );
   });
 
+  it("counts an index that is popped as read", async () => {
+    await silent(py`
+      from collections import defaultdict
+
+      def ask(messages):
+          calls = defaultdict(lambda: {"arguments": ""})
+          for chunk in STREAM:
+              for piece in chunk.choices[0].delta.tool_calls or []:
+                  fields = piece.model_dump()
+                  calls[fields.pop("index")]["arguments"] += fields["function"]["arguments"]
+          return [execute(json.loads(call["arguments"])) for call in calls.values()]`);
+  });
+
   it("is silent where the fragments are only passed on", async () => {
     await silent(script("calls.push(piece);"));
     await silent(script("merge(calls, piece);"));

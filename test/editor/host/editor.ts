@@ -13,8 +13,12 @@ export const expectRules = (document, rules) =>
       rules,
     ),
   );
-export const untitled = async (language, content) =>
-  vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language, content }));
+/** Commands act on the active editor, which the extension host may learn of a moment after it is shown. */
+export async function untitled(language, content) {
+  const editor = await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language, content }));
+  await eventually(() => assert.ok(vscode.window.activeTextEditor?.document === editor.document));
+  return editor;
+}
 
 /** The request is cancelled if another provider is still starting. */
 export function fixesFor(document) {

@@ -100,6 +100,8 @@ export function callDictMethod(run: Run, { receiver, method = "", args, keywords
       return viewOf(run, receiver, method);
     case "pop":
     case "delete": {
+      // A `pop` reads what it removes, as when the index is taken out of a fragment.
+      if (key && method === "pop") readMember(run, receiver, key, syntax);
       const removed = removeMember(run, receiver, key ?? NOTHING, syntax);
       return removed === NOTHING ? second : removed;
     }

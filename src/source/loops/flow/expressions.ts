@@ -196,7 +196,10 @@ function assign(run: Run, expression: ExpressionOf<"assign">): Value {
   const { target, operator } = expression;
   let value = evaluate(run, expression.value);
   if (operator !== undefined && target.kind === "target") {
-    const before = evaluate(run, target.target);
+    // The place is worked out once, since that may have an effect, as in `calls[piece.pop("index")] += text`.
+    const place = target.target;
+    const member = place.kind === "member" && { owner: evaluate(run, place.object), key: evaluate(run, place.key) };
+    const before = member ? readMember(run, member.owner, member.key, place) : evaluate(run, place);
     const list = operator === "+" && (value.kind === "list" || listIn(before)) ? asList(run, before) : undefined;
     if (list) {
       spreadInto(run, list, value);
@@ -205,7 +208,8 @@ function assign(run: Run, expression: ExpressionOf<"assign">): Value {
     if (operator === "+") noteJoin(run, before, value, expression);
     value =
       operator === "+" ? join(run, [before, value], expression) : operate(run, operator, [before, value], expression);
-    bind(run, target, value, undefined, expression);
+    if (member) writeMember(run, member.owner, member.key, value, expression);
+    else bind(run, target, value, undefined, expression);
     return run.stage.text.startsWith(operator + operator, expression.end - 2) ? before : value;
   }
   bind(run, target, value, undefined, expression);

@@ -102,7 +102,8 @@ function noteRead(run: Run, dict: Dict, name: string, site: Span): void {
   if (run.stage.isPython) dict.subscripted ??= /["'\])]/.test(run.stage.text[site.end - 1] ?? "");
   const round = run.trace.rounds.at(-1);
   if (round && name === "tool_calls" && dict.slots.has(name)) round.callsRead = site;
-  if (round && name === "index" && dict.from & From.Fragment) round.readsIndex = true;
+  // A copy of a fragment, as from `model_dump()`, is known by its shape.
+  if (round && name === "index" && (dict.from & From.Fragment || dict.slots.has("function"))) round.readsIndex = true;
 }
 
 /** Undefined if it cannot be told. A tool's name may be any key that the code wrote. */
