@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { eventually } from "../../support/eventually";
 
@@ -34,6 +35,8 @@ export async function closeEverything() {
   while (vscode.window.activeTextEditor ?? vscode.window.activeNotebookEditor)
     await run("workbench.action.revertAndCloseActiveEditor");
   await run("workbench.action.closeAllEditors");
+  // A buffer that takes a closed one's name within milliseconds can be left without diagnostics, and no user is so quick.
+  await sleep(300);
 }
 
 /** Writes a file into the workspace. */
