@@ -14,6 +14,7 @@ import {
 } from "../source/languages";
 import { LimitError, checkSize } from "../source/limits";
 import { analyzeCells } from "../source/notebook/cells";
+import { CodeMemory } from "../source/recheck/memory";
 import { type Inspection, inspectCapture } from "../stream/capture";
 import { ConfigError, Configs } from "../workspace/config";
 import { withoutBom } from "../workspace/files";
@@ -37,10 +38,16 @@ export interface Checked {
   dependencies?: ReadonlySet<string>;
 }
 
+/** What one version of a document leaves for the check of the next. */
+interface Memory {
+  json: JsonMemory;
+  code: CodeMemory;
+}
+
 export class Checker {
   checkedAsKimi: ReadonlySet<string> = new Set();
   readonly configs = new Configs();
-  private readonly memories = new WeakMap<object, JsonMemory>();
+  private readonly memories = new WeakMap<object, Memory>();
   private readonly results = new Map<string, { pending: Promise<Checked>; done?: Checked }>();
 
   constructor(
@@ -105,7 +112,11 @@ export class Checker {
       const code = await optionsFor(this.grammars, language, file, (path) => this.open.textOf(path));
       const options = { ...code, config, kimiFile, forced: this.checkedAsKimi.has(uri), exact: toRun };
       checked.dependencies = code.dependencies;
-      if (!isNotebook) return { ...checked, analysis: analyze(text, { ...options, jsonMemory: this.memoryOf(unit) }) };
+      const { parser, excerptParser } = code;
+      const memory = this.memoryOf(unit);
+      if (parser && excerptParser && !isNotebook && !toRun && language !== "notebook")
+        return { ...checked, analysis: memory.code.analyze(text, { ...options, parser }, excerptParser) };
+      if (!isNotebook) return { ...checked, analysis: analyze(text, { ...options, jsonMemory: memory.json }) };
       const cells = analyzeCells(texts, options);
       return { ...checked, analysis: cells.analysis, map: new TextMap(documents, cells) };
     } catch (error) {
@@ -115,9 +126,9 @@ export class Checker {
   }
 
   /** It goes when its document is closed. */
-  private memoryOf(unit: Unit): JsonMemory {
+  private memoryOf(unit: Unit): Memory {
     const key = unit.documents[0] ?? unit;
-    const memory = this.memories.get(key) ?? {};
+    const memory = this.memories.get(key) ?? { json: {}, code: new CodeMemory() };
     this.memories.set(key, memory);
     return memory;
   }

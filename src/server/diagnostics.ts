@@ -3,9 +3,9 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { t } from "@vscode/l10n";
 import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver";
-import type { Target } from "../lint/target";
 import { type Analysis, type Problem, certainFaults } from "../source/analysis";
 import type { Span } from "../source/origin";
+import { overviewOf } from "../source/overview";
 import type { Checked } from "./checker";
 import { SOURCE, type Status, type Summary } from "./protocol";
 import type { TextMap } from "./text-map";
@@ -15,7 +15,6 @@ export const SEVERITIES = {
   warning: DiagnosticSeverity.Warning,
   hint: DiagnosticSeverity.Hint,
 };
-const TARGET_ORDER: Target["kind"][] = ["kimi", "hosted", "unknown", "foreign"];
 /** Editors strike these through. */
 const DEPRECATED = new Set(["deprecated-parameter", "retired-model"]);
 /** Editors fade these, which is right only while they are hints: Kimi passes over the text, and no harm comes of it. */
@@ -62,14 +61,7 @@ export class Diagnostics {
 }
 
 export function statusOf({ unit, analysis, error }: Checked): Status {
-  const distinct = new Map<string, Target>();
-  let canRun = false;
-  for (const { target, body } of analysis?.requests ?? []) {
-    const key = target.kind + (target.model ?? "");
-    if (!distinct.has(key)) distinct.set(key, target);
-    canRun ||= target.kind !== "foreign" && body.messages !== undefined;
-  }
-  const targets = [...distinct.values()].sort((a, b) => TARGET_ORDER.indexOf(a.kind) - TARGET_ORDER.indexOf(b.kind));
+  const { targets = [], canRun = false } = analysis ? overviewOf(analysis) : {};
   return { uri: unit.uri, targets, error, canRun };
 }
 
@@ -85,8 +77,8 @@ function tagsOf({ rule, severity }: Problem): DiagnosticTag[] | undefined {
 
 /** Editors report the syntax errors of JSON and of code themselves, but not those of JSON Lines. */
 function brokenLines(analysis: Analysis): { span: Span; message: string }[] {
-  const { text, options, requests } = analysis;
-  if (options.language !== "jsonl") return [];
+  if (analysis.options.language !== "jsonl") return [];
+  const { text, requests } = analysis;
   if (requests.length > 0 && requests.every(({ target }) => target.kind === "foreign")) return [];
   return certainFaults(analysis).map(({ offset, message, isLimit }) => {
     const isPastLine = /^[\r\n]?$/.test(text.charAt(offset));

@@ -3,11 +3,10 @@ import { t } from "@vscode/l10n";
 import type { CodeLens, Position } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { certainFault, certainFaults } from "../source/analysis";
+import { MOST_RUNNABLE, overviewOf } from "../source/overview";
 import { requestAt, runnableRequests, toRunnable } from "../source/runnable";
 import type { Checked } from "./checker";
 import { COMMANDS, type ClientUrl, type RequestsAtResult } from "./protocol";
-
-const MOST_RUNNABLE = 200;
 
 export function lensesOf({ analysis, capture, map }: Checked, { uri }: TextDocument): CodeLens[] {
   const lens = (start: Position, title: string, command: string, ...args: unknown[]) => ({
@@ -16,13 +15,12 @@ export function lensesOf({ analysis, capture, map }: Checked, { uri }: TextDocum
   });
   if (capture) return [lens({ line: 0, character: 0 }, `$(inspect)\u00a0${t("Inspect stream")}`, COMMANDS.inspect)];
   if (!analysis) return [];
-  // Placing a request costs a parse in JSON, and a batch file holds thousands.
-  const requests = analysis.options.parser ? analysis.requests : analysis.requests.slice(0, MOST_RUNNABLE);
   const lines = new Set<number>();
-  return runnableRequests({ ...analysis, requests })
+  return overviewOf(analysis)
+    .runnable()
     .slice(0, MOST_RUNNABLE)
-    .flatMap((source) => {
-      const location = map.location(source.span());
+    .flatMap((span) => {
+      const location = map.location(span);
       const { start } = location.range;
       if (location.uri !== uri || lines.has(start.line)) return [];
       lines.add(start.line);

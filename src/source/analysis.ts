@@ -12,7 +12,9 @@ import { type Language, looksLikeJsonLines } from "./languages";
 import { analyzeProgram } from "./notebook/cells";
 import { analyzeNotebook } from "./notebook/file";
 import type { Span } from "./origin";
+import type { Overview } from "./overview";
 import type { ReadImport, Reading, SourceRequest, SyntaxFault } from "./reading";
+import type { WholeText } from "./whole-text";
 import type { TextEdit } from "./write/entries";
 import type { WrittenFix } from "./write/write-fix";
 
@@ -35,6 +37,8 @@ export interface AnalysisOptions extends Pick<Surroundings, "kimiFile" | "forced
   outer?: Pick<Surroundings, "url" | "models">;
   /** The text is the cells of a notebook, with this between them. */
   cellBreak?: string;
+  /** The text is an excerpt of this program. */
+  wholeText?: WholeText;
 }
 
 export interface Problem {
@@ -64,6 +68,9 @@ export interface Analysis {
   /** In JSON Lines, the first of each broken line. */
   syntaxFaults: SyntaxFault[];
   clients?: Reading["clients"];
+  ties?: Reading["ties"];
+  /** Set if it is known without `requests`, which then take a reading of the whole text. */
+  overview?: Overview;
   /** In text order. */
   comments(): Span[];
   /** The levels for a session from this text: the config's, with every rule that a comment ignores switched off. */

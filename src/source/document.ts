@@ -26,9 +26,7 @@ export function analyzeDocument(text: string, options: AnalysisOptions): Analysi
     defaultModel: config.defaultModel,
     modelTable: config.modelTable,
   };
-  const reading = parser
-    ? readCode(text, parser, around, options.readImport, options.testFile)
-    : readJson(text, around, options);
+  const reading = parser ? readCode(text, parser, around, options) : readJson(text, around, options);
   let { requests, syntaxFaults } = reading;
   let problems = problemsInRequests(text, reading, options);
   if (reading.findings) problems = withCodeFindings(problems, reading.findings, config.rules);
@@ -54,7 +52,8 @@ export function analyzeDocument(text: string, options: AnalysisOptions): Analysi
     sessionRules = switchOff(sessionRules, suppressions.rules);
   }
   if (problems.length > 1) problems.sort((a, b) => a.span.start - b.span.start);
-  return { text, options, requests, problems, syntaxFaults, comments, sessionRules, clients: reading.clients };
+  const { clients, ties } = reading;
+  return { text, options, requests, problems, syntaxFaults, comments, sessionRules, clients, ties };
 }
 
 export function switchOff(levels: RuleLevels, rules: Iterable<string>): RuleLevels {

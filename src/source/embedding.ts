@@ -66,14 +66,3 @@ function liftOrigin(origin: Origin | undefined, span: (inner: Span) => Span): Or
     }
   );
 }
-
-/** The index of the last of some ascending offsets that is not past the given one, or -1. */
-export function lastAtOrBefore(offsets: readonly number[], offset: number): number {
-  let [low, high] = [0, offsets.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((offsets[middle] ?? Infinity) <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
-}

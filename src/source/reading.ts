@@ -4,6 +4,7 @@ import type { Severity, Subject } from "../lint/rule";
 import type { Surroundings } from "../lint/target";
 import type { ClientSite } from "./code/clients";
 import type { CodeParser } from "./code/parser";
+import type { Ties } from "./code/ties";
 import type { Embedding } from "./embedding";
 import type { Origin, Span } from "./origin";
 import type { WrittenFix } from "./write/write-fix";
@@ -73,6 +74,8 @@ export interface Reading {
   importOffset?: number;
   /** In code: where the host of its requests is chosen. */
   clients?: () => ClientSite[];
+  /** In code: what makes one of its statements depend on another, besides using what the other declares. */
+  ties?: () => Ties;
   syntaxFaults: SyntaxFault[];
   /** In text order. */
   comments(): Span[];

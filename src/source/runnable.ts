@@ -29,7 +29,7 @@ export interface Runnable {
 }
 
 /** Whole conversations that are not someone else's, one per place in the text. */
-export function runnableRequests({ requests }: Analysis): SourceRequest[] {
+export function runnableRequests({ requests }: Pick<Analysis, "requests">): SourceRequest[] {
   const byStart = new Map<number, SourceRequest>();
   const listsInRequests = new Set<number | undefined>();
   for (const source of requests) {

@@ -6,6 +6,7 @@ import { type CodeLanguage, type Language, grammarOf } from "../source/languages
 /** The parsers of one grammar. Each keeps one tree, so a file and each of its imports need their own. */
 export interface Parsers {
   main: CodeParser;
+  forExcerpt: CodeParser;
   forImport(position: number): CodeParser;
 }
 
@@ -34,6 +35,6 @@ export class Grammars {
     const grammar = await Grammar.load(path.join(this.folder, `tree-sitter-${language}.wasm`));
     const create = () => new CodeParser(new Parser().setLanguage(grammar), language);
     const spares: CodeParser[] = [];
-    return { main: create(), forImport: (position) => (spares[position] ??= create()) };
+    return { main: create(), forExcerpt: create(), forImport: (position) => (spares[position] ??= create()) };
   }
 }

@@ -9,6 +9,7 @@ import type { Grammars, Parsers } from "./grammars";
 export interface CodeOptions {
   language: Language;
   parser?: Parsers["main"];
+  excerptParser?: Parsers["forExcerpt"];
   readImport?: ReadImport;
   testFile?: boolean;
   /** Every path that was looked for so far, found or not. A change to any of them may change the result. */
@@ -33,7 +34,8 @@ export async function optionsFor(
 ): Promise<CodeOptions> {
   const parsers = await grammars.parsersFor(language);
   const dependencies = new Set<string>();
-  if (!parsers || file === undefined) return { language, parser: parsers?.main, dependencies };
+  const options = { language, parser: parsers?.main, excerptParser: parsers?.forExcerpt, dependencies };
+  if (!parsers || file === undefined) return options;
 
   const found = new Map<string, ImportedFile>();
   const candidatesOf = grammarOf(language) === "python" ? pythonCandidates : scriptCandidates;
@@ -53,7 +55,7 @@ export async function optionsFor(
     }
     return undefined;
   };
-  return { language, parser: parsers.main, readImport, testFile: TEST_FILE.test(path.basename(file)), dependencies };
+  return { ...options, readImport, testFile: TEST_FILE.test(path.basename(file)) };
 }
 
 /** The project's folder, by the files that mark it. Empty if there is none. */

@@ -43,7 +43,7 @@ export function bind(flow: Flow, pattern: Pattern, slot: Slot, mode: "initialize
     const object = flow.evaluate(target.object);
     const key = keyOf(flow.evaluate(target.key));
     nameList(value, key);
-    if (flow.isPython && object.kind === "opaque") noteModuleSetting(flow, pathOf(flow, target), value);
+    if (flow.isPython && object.kind === "opaque") noteModuleSetting(flow, pathOf(flow, target), value, target);
     writeMember(flow, object, key, { ...slot, key: target.key });
   } else {
     if (target.kind === "slice") disturbLists(flow, flow.evaluate(target.object));

@@ -219,6 +219,11 @@ export function settle(flow: Flow, instance: Instance): void {
   flow.heap.epoch++;
 }
 
+/** The fields that a text assigns on anything but its own instance. */
+export function fieldsSetFromOutside(text: string): string[] {
+  return [...text.matchAll(FIELD_ASSIGNMENT)].flatMap(([, receiver, name = ""]) => (receiver ? [] : name));
+}
+
 /** Most methods are never lowered, so what they assign is looked for in the text. */
 function assignmentsIn(flow: Flow): Assignments {
   let assignments = assignmentsByFlow.get(flow);

@@ -39,6 +39,7 @@ export interface Program {
 export interface Evaluation extends Flow {
   /** The variables at the top of the file. */
   readonly topScope: Scope;
+  readonly lessons: Lessons;
 }
 
 interface Deferred {
@@ -56,7 +57,13 @@ const BASE_CALL_CHARACTERS = 50_000;
 const MOST_FOR_DEEP_HELPER = 3000;
 
 export function evaluateProgram(program: Program): Evaluation {
-  const lessons: Lessons = { byOtherFunctions: new Map(), byLoops: new Map(), followed: new Map(), count: 0 };
+  const lessons: Lessons = {
+    byOtherFunctions: new Map(),
+    byLoops: new Map(),
+    byName: new Map(),
+    followed: new Map(),
+    count: 0,
+  };
   const first = new Pass(program, lessons).run(true);
   // Loops and inner functions change things before the text says so. A second pass knows that from the start.
   return lessons.count === 0 ? first : new Pass(program, lessons).run(false);
@@ -67,10 +74,10 @@ class Pass implements Evaluation {
   readonly isPython: boolean;
   readonly heap: Heap;
   readonly observer: Observer;
-  readonly traffic: Traffic = { sends: [], destinations: [], clientUrls: new Set(), credentials: [] };
+  readonly traffic: Traffic = { sends: [], destinations: [], clientUrls: new Map(), credentials: [] };
   readonly options = new Map<string, Value>();
   readonly modelsRead: Constant[] = [];
-  readonly imports: string[] = [];
+  readonly imports = new Map<string, Span>();
   readonly wildcards: Imported[] = [];
   readonly topScope: Scope;
   scope: Scope;
@@ -82,22 +89,23 @@ class Pass implements Evaluation {
 
   private readonly globals = new Scope(undefined, true);
   private readonly outerData: OuterData;
-  private readonly topUnit: object;
+
   private deferred: Deferred[] = [];
   private callCharactersLeft: number;
   private readonly spentOn = new Map<Span, number>();
 
   constructor(
     private readonly program: Program,
-    private readonly lessons: Lessons,
+    readonly lessons: Lessons,
   ) {
     ({ text: this.text, isPython: this.isPython } = program);
-    this.heap = new Heap(lessons, BASE_STEPS + STEPS_PER_CHARACTER * this.text.length);
+    const { length } = this.text;
+    this.heap = new Heap(lessons, BASE_STEPS + STEPS_PER_CHARACTER * length, { start: 0, end: length });
     this.observer = new Observer(this);
     this.outerData = new OuterData(this);
     this.scope = this.topScope = new Scope(this.globals, true);
-    this.topUnit = this.heap.unit;
-    this.callCharactersLeft = BASE_CALL_CHARACTERS + this.text.length;
+
+    this.callCharactersLeft = BASE_CALL_CHARACTERS + length;
   }
 
   run(isFirst: boolean): Evaluation {
@@ -121,7 +129,7 @@ class Pass implements Evaluation {
     const declared = this.scope.lookup(name.name);
     if (declared) return declared;
     const global = this.heap.variable(name.name, name, name.name === "this");
-    global.unit = this.topUnit;
+    global.unit = this.heap.top;
     global.born = global.readyAt = 0;
     this.globals.variables.set(name.name, global);
     for (const module of this.wildcards.length > 0 && isWorthImporting(name.name) ? this.wildcards : []) {

@@ -89,7 +89,7 @@ function execute(flow: Flow, statement: Statement): Ending {
 
 function executeImport(flow: Flow, statement: StatementOf<"import">): undefined {
   const { source, names } = statement;
-  flow.imports.push(source);
+  if (!flow.imports.has(source)) flow.imports.set(source, statement);
   const whole = flow.text[statement.end - 1] === "*" ? flow.load(source, statement) : undefined;
   if (whole?.kind === "imported") flow.wildcards.push(whole);
   for (const { local, imported } of names) {

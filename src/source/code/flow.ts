@@ -21,8 +21,8 @@ export interface Flow {
   readonly options: Map<string, Value>;
   /** Every Kimi model id that has been read, in order. */
   readonly modelsRead: Constant[];
-  /** The modules that the file imports, as written. */
-  readonly imports: string[];
+  /** The modules that the file imports, as written, each with a statement that does. */
+  readonly imports: Map<string, Span>;
   /** The modules of `from x import *`, which may define any name that the file does not. */
   readonly wildcards: Imported[];
   scope: Scope;

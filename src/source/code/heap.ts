@@ -24,6 +24,8 @@ export interface Lessons {
   /** Cells changed by a function other than the one that creates them. */
   byOtherFunctions: Map<Site, Change>;
   byLoops: Map<object, Map<Site, Change>>;
+  /** Fields and undeclared variables are known by their names alone. For each way one changes, the first code to do it. */
+  byName: Map<string, Span>;
   /** Whether each function is followed on its own. */
   followed: Map<object, boolean>;
   /** How many changes were learned too late for the pass that learned them. */
@@ -40,7 +42,10 @@ export class Heap {
   opaqueWrites = 0;
   /** Orders allocations, changes and sightings. */
   clock = 0;
-  unit: object = {};
+  /** The function that is being followed on its own, or else the file. */
+  unit: Span;
+  /** The cells of the file's top level that any code changes or gives away. */
+  readonly changedAtTop = new Set<Cell>();
   /** Called before the content of a list or an object is forgotten. */
   beforeForgetting: (cell: ListCell | ObjectCell) => void = () => undefined;
   private stepsLeft: number;
@@ -53,8 +58,10 @@ export class Heap {
   constructor(
     private readonly lessons: Lessons,
     private readonly steps: number,
+    readonly top: Span,
   ) {
     this.stepsLeft = steps;
+    this.unit = top;
   }
 
   /** A few lines can double a list again and again. */
@@ -174,7 +181,13 @@ export class Heap {
   /** Code that we cannot see may add to it whenever it runs. */
   share(cell: ListCell | ObjectCell): void {
     if (cell.kind === "list") cell.history.escapes = true;
+    this.noteIfAtTop(cell);
     if (!this.lessons.byOtherFunctions.has(cell.site)) this.lessons.byOtherFunctions.set(cell.site, "append");
+  }
+
+  /** The function that brings about what is written at the span, which may lie in a helper. */
+  causeOf(span: Span): Span {
+    return this.unit === this.top ? span : this.unit;
   }
 
   get hasPassedDamage(): boolean {
@@ -186,6 +199,7 @@ export class Heap {
     const cells = contentsOf(variable.state.value).filter((each) => each.kind === "list" || each.kind === "object");
     if (mayAssign) this.note(this.lessons.byOtherFunctions, variable, "rewrite");
     for (const cell of cells) this.note(this.lessons.byOtherFunctions, cell, "escape");
+    if (mayAssign || cells.length > 0) this.noteIfAtTop(variable);
   }
 
   /** A function that is followed on its own returns the value. What outlives the call is now in the caller's hands too. */
@@ -273,7 +287,7 @@ export class Heap {
     if (changes.size > 0) this.lessons.byLoops.set(loop, changes);
   }
 
-  inUnit(unit: object, run: () => void): void {
+  inUnit(unit: Span, run: () => void): void {
     const { unit: outer, loops } = this;
     this.unit = unit;
     this.loops = [];
@@ -295,16 +309,23 @@ export class Heap {
     if (cell.kind !== "variable") (cell.kind === "list" ? cell.history : cell).changedAt = ++this.clock;
   }
 
+  private noteIfAtTop(cell: Cell): void {
+    if (cell.unit === this.top) this.changedAtTop.add(cell);
+  }
+
   private learn(cell: Cell, change: Change): void {
+    this.noteIfAtTop(cell);
     if (cell.unit !== this.unit) this.note(this.lessons.byOtherFunctions, cell, change);
     for (const loop of this.loops) if (cell.born < loop.began) this.note(loop.changes, cell, change);
   }
 
-  private note(changes: Map<Site, Change>, { site }: Cell, change: Change): void {
+  private note(changes: Map<Site, Change>, { site, span }: Cell, change: Change): void {
     const known = changes.get(site);
     if (known && CHANGES.indexOf(change) <= CHANGES.indexOf(known)) return;
     changes.set(site, change);
     this.lessons.count++;
+    if (typeof site === "string" && changes === this.lessons.byOtherFunctions)
+      this.lessons.byName.set(`${change} ${site}`, this.causeOf(span));
   }
 
   /** True if the state was saved just now, and so must not be changed in place. */

@@ -9,7 +9,7 @@ import { invoke } from "./functions";
 import { lowerFile } from "./lower";
 import { readMember } from "./members";
 import type { CodeParser } from "./parser";
-import { urlOf } from "./sends";
+import { noteClient, urlOf } from "./sends";
 import { type Imported, type Slot, type Value, gap, isNothing, opaque, perhaps, usualOf } from "./values";
 
 /** A file without any of these holds no client, model or tools, and is not parsed. */
@@ -169,7 +169,7 @@ class Adoption {
       }
       case "client": {
         const url = value.url && adopt(value.url);
-        flow.traffic.clientUrls.add(urlOf(flow, [url]));
+        noteClient(flow, urlOf(flow, [url]), span);
         return { ...value, span, url };
       }
       default:

@@ -1,10 +1,12 @@
 import { t } from "@vscode/l10n";
 import type { Node } from "@vscode/tree-sitter-wasm";
 import type { Surroundings } from "../../lint/target";
+import type { AnalysisOptions } from "../analysis";
 import { MAX_NESTING } from "../limits";
 import { findLoopMistakes } from "../loops/find";
 import type { Span } from "../origin";
-import type { ReadImport, Reading, SyntaxFault } from "../reading";
+import type { Reading, SyntaxFault } from "../reading";
+import { WholeText } from "../whole-text";
 import { clientSitesOf } from "./clients";
 import { type Program, evaluateProgram } from "./evaluate";
 import { importer } from "./imports";
@@ -14,18 +16,19 @@ import type { CodeParser } from "./parser";
 import { refusedKeywords } from "./python/refused-keywords";
 import { judge } from "./requests";
 import { isTestFile } from "./tests";
+import { tiesOf } from "./ties";
 
 export function readCode(
   text: string,
   parser: CodeParser,
   around: Surroundings,
-  readImport?: ReadImport,
-  testFile = false,
+  { readImport, testFile = false, wholeText: file = new WholeText(text) }: AnalysisOptions,
 ): Reading {
   const program = lowerFile(text, parser);
   const evaluation = evaluateProgram({ ...program, load: readImport && importer(readImport) });
-  const isTest = !around.forced && (testFile || isTestFile(text, evaluation.imports));
-  const { requests, sends, fileTarget } = judge(evaluation, around, isTest);
+  const isTest = !around.forced && (testFile || isTestFile(file, evaluation.imports.keys()));
+  const judgement = judge(evaluation, file, around, isTest);
+  const { requests, sends, fileTarget } = judgement;
   let found: Span[] | undefined;
   // Only a fix needs them, and by then the parser may have moved on to another text.
   const comments = () =>
@@ -38,10 +41,13 @@ export function readCode(
     ...syntaxFaultsIn(parser.parse(text).rootNode, 0),
   ];
   const importOffset = importOffsetIn(program);
+  const namesakes = new Map<string, Span>();
   const findings = [
     ...refusedKeywords(evaluation, sends, comments),
     ...findLoopMistakes({
       text,
+      file,
+      namesakes,
       language: parser.language,
       program: program.body,
       syntaxFaults,
@@ -59,6 +65,7 @@ export function readCode(
     comments,
     importOffset,
     clients: () => clientSitesOf(evaluation),
+    ties: () => tiesOf(evaluation, judgement, namesakes),
   };
 }
 

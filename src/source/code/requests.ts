@@ -7,6 +7,7 @@ import { type Surroundings, type Target, expectsReasoning, resolveTarget } from 
 import { type Discovery, discover, opensConversation, otherVendorIn } from "../discover";
 import { type Span, contains, originAt } from "../origin";
 import type { SourceRequest } from "../reading";
+import type { WholeText } from "../whole-text";
 import type { Evaluation } from "./evaluate";
 import type { Send } from "./sends";
 import type { Sighting } from "./snapshot";
@@ -49,14 +50,24 @@ export interface Judgement {
   sends: JudgedSend[];
   /** The target of a send that we did not recognise. */
   fileTarget: () => Target;
+  /** Undefined if no request decides whose the file is. */
+  witnessOfVendor: () => Witness | undefined;
 }
 
-export function judge(evaluation: Evaluation, around: Surroundings, isTest: boolean): Judgement {
+/** The request that tells whose a file is: the first for Kimi, or else the first for another vendor. */
+interface Witness {
+  isKimis: boolean;
+  vendor?: string;
+  url?: string;
+  span: Span;
+}
+
+export function judge(evaluation: Evaluation, file: WholeText, around: Surroundings, isTest: boolean): Judgement {
   const candidates = candidatesIn(evaluation).sort(
     (a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing),
   );
   const { clientUrls, sends } = evaluation.traffic;
-  const onlyClientUrl = clientUrls.size === 1 ? [...clientUrls][0] : undefined;
+  const onlyClientUrl = clientUrls.size === 1 ? [...clientUrls.keys()][0] : undefined;
   const aroundSend = ({ url, via, isTraced, isChat, foreignClient }: Send): Surroundings => ({
     ...around,
     // A client that we could not trace is the file's only one.
@@ -70,18 +81,15 @@ export function judge(evaluation: Evaluation, around: Surroundings, isTest: bool
     const url = found.around.url ?? (isElsewhere ? onlyClientUrl : undefined);
     return { ...around, ...found.around, url, foreignClient: sighting.foreignClient };
   };
-  const ownTargets = candidates
-    .filter(({ standing }) => standing !== "bare")
-    .map((each) => resolveTarget(each.found.request, { ...surroundingsOf(each), defaultModel: undefined }));
-  let host: { url: string | undefined } | undefined;
+  const witness = () => witnessAmong(candidates, surroundingsOf);
+
   let vendor: { name: string | undefined } | undefined;
-  const otherVendor = () => (vendor ??= { name: otherVendorOf(evaluation, candidates, ownTargets) }).name;
+  const otherVendor = () => (vendor ??= { name: otherVendorOf(evaluation, file, witness()) }).name;
   const targetOf = ({ inTest }: Sighting, request: DataObject, surroundings: Surroundings): Target => {
     if (inTest) return { kind: "foreign", reason: t("A test expects it to fail, or only compares with it.") };
     const target = resolveTarget(request, { ...surroundings, defaultModel: undefined });
     const isByModelAlone = target.kind === "kimi" && surroundings.url === undefined && target.model !== undefined;
-    if (isByModelAlone)
-      return resolveTarget(request, { ...surroundings, url: (host ??= { url: otherHostIn(evaluation.text) }).url });
+    if (isByModelAlone) return resolveTarget(request, { ...surroundings, url: file.ask(otherHostIn) });
     return target.kind === "unknown" ? resolveTarget(request, { ...surroundings, foreignFile: otherVendor() }) : target;
   };
 
@@ -129,7 +137,8 @@ export function judge(evaluation: Evaluation, around: Surroundings, isTest: bool
     return [{ call, target, expectsReasoning: expectsReasoning(request, target), send, source }];
   });
   const fileTarget = () => resolveTarget({}, { ...around, url: onlyClientUrl, foreignFile: otherVendor() });
-  return { requests, sends: judged, fileTarget };
+  const witnessOfVendor = () => (hasKimiClient(evaluation) ? undefined : witness());
+  return { requests, sends: judged, fileTarget, witnessOfVendor };
 }
 
 /** For a Kimi model whose way out we cannot trace: another host of models, in a text that names none of Moonshot's. */
@@ -216,24 +225,39 @@ function extentOf({ sighting, found, standing, isDraft, messages }: Candidate, m
   };
 }
 
-/** What shows that a file is about another vendor, provided that nothing in it is about Kimi. */
-function otherVendorOf(
-  { traffic, imports, text }: Evaluation,
+function witnessAmong(
   candidates: Candidate[],
-  ownTargets: Target[],
-): string | undefined {
-  const urls = [...traffic.clientUrls].filter((url) => url !== undefined);
-  if (
-    ownTargets.some(({ kind }) => kind === "kimi" || kind === "hosted") ||
-    urls.some((url) => isMoonshotUrl(url) && !url.includes("/anthropic"))
-  )
-    return undefined;
-  const foreign = candidates[ownTargets.findIndex(({ kind }) => kind === "foreign")];
+  surroundingsOf: (candidate: Candidate) => Surroundings,
+): Witness | undefined {
+  let foreign: Witness | undefined;
+  for (const candidate of candidates) {
+    const { found, sighting, standing } = candidate;
+    if (standing === "bare") continue;
+    const { kind } = resolveTarget(found.request, { ...surroundingsOf(candidate), defaultModel: undefined });
+    const { sent, root } = sighting;
+    const span = sent?.call ?? root.span;
+    if (kind === "kimi" || kind === "hosted") return { isKimis: true, span };
+    if (kind === "foreign")
+      foreign ??= { isKimis: false, vendor: found.around.models?.[0] ?? sent?.foreignClient, url: sent?.url, span };
+  }
+  return foreign;
+}
+
+function clientUrlsIn({ traffic }: Evaluation): string[] {
+  return [...traffic.clientUrls.keys()].filter((url) => url !== undefined);
+}
+
+function hasKimiClient(evaluation: Evaluation): boolean {
+  return clientUrlsIn(evaluation).some((url) => isMoonshotUrl(url) && !url.includes("/anthropic"));
+}
+
+/** What shows that a file is about another vendor, provided that nothing in it is about Kimi. */
+function otherVendorOf(evaluation: Evaluation, file: WholeText, witness: Witness | undefined): string | undefined {
+  if (witness?.isKimis || hasKimiClient(evaluation)) return undefined;
   return (
-    foreign?.found.around.models?.[0] ??
-    foreign?.sighting.sent?.foreignClient ??
-    hostOf(foreign?.sighting.sent?.url ?? urls[0] ?? "") ??
-    imports.find((source) => FOREIGN_PACKAGES.test(source)) ??
-    otherVendorIn(text)
+    witness?.vendor ??
+    hostOf(witness?.url ?? clientUrlsIn(evaluation)[0] ?? "") ??
+    [...evaluation.imports.keys()].find((source) => FOREIGN_PACKAGES.test(source)) ??
+    file.ask(otherVendorIn)
   );
 }

@@ -38,8 +38,8 @@ export interface Destination {
 export interface Traffic {
   sends: Send[];
   destinations: Destination[];
-  /** The base URL of every model client, or undefined for one that is given none that we know. */
-  clientUrls: Set<string | undefined>;
+  /** The base URL of every model client, or undefined for one that is given none that we know, and what makes the first. */
+  clientUrls: Map<string | undefined, Span>;
   credentials: { secret: string; url?: string }[];
 }
 
@@ -151,8 +151,7 @@ export function clientMadeBy(flow: Flow, call: Call): Client | undefined {
   if (!url && !isModelClient) return undefined;
   noteCredentials(flow, call, known);
   // A call that is followed on its own too is given less there, which says nothing more.
-  if (isModelClient && (known !== undefined || !slot || textsOf(flow, url).length > 1))
-    flow.traffic.clientUrls.add(known);
+  if (isModelClient && (known !== undefined || !slot || textsOf(flow, url).length > 1)) noteClient(flow, known, span);
   if (known !== undefined && isMoonshotUrl(known)) observeModelObject(flow, call, known);
   if (isModelClient) flow.traffic.destinations.push({ call, url: slot, isClient: true });
   return { kind: "client", span, url, foreign: /^ollama\./.test(path) ? "Ollama" : undefined };
@@ -166,15 +165,19 @@ function baseUrlIn(flow: Flow, call: Call): Slot | undefined {
 }
 
 /** The SDK's settings for a whole Python module: `openai.base_url = …`. */
-export function noteModuleSetting(flow: Flow, path: string, value: Value): void {
+export function noteModuleSetting(flow: Flow, path: string, value: Value, place: Span): void {
   const { clientUrls, credentials } = flow.traffic;
   if (/^(openai|litellm)\.(api_base|base_url)$/.test(path)) {
     const url = urlOf(flow, [value]);
-    clientUrls.add(url);
+    noteClient(flow, url, place);
     for (const credential of credentials) credential.url ??= url;
   } else if (/^(openai|litellm)\.api_key$/.test(path)) {
-    for (const { value: secret } of stringsOf(value)) credentials.push({ secret, url: [...clientUrls].at(-1) });
+    for (const { value: secret } of stringsOf(value)) credentials.push({ secret, url: [...clientUrls.keys()].at(-1) });
   }
+}
+
+export function noteClient({ traffic, heap }: Flow, url: string | undefined, place: Span): void {
+  if (!traffic.clientUrls.has(url)) traffic.clientUrls.set(url, heap.causeOf(place));
 }
 
 function clientsOf(value: Value): Client[] {

@@ -1,4 +1,5 @@
 /** Tests build wrong requests on purpose. In a test file, only what is really sent, and expected to work, is judged. */
+import type { WholeText } from "../whole-text";
 import { type StatementOf, dottedPath } from "./syntax";
 
 const TEST_PACKAGE = /^(pytest|unittest|vitest|mocha|chai|ava|node:test|bun:test|@jest\/globals|@playwright\/test)\b/;
@@ -8,8 +9,12 @@ const ONLY_IN_TESTS =
   /\b(rejects|toThrow\w*|throws|raises|assertRaises\w*|toHaveBeen\w*With|assert_\w*(call|await)\w*)\b/;
 const EXPECTS_REFUSAL = /(assert|expect).*\bstatus(_code|Code)?\b.{0,20}\b4\d\d\b/;
 
-export function isTestFile(text: string, imports: readonly string[]): boolean {
-  return imports.some((source) => TEST_PACKAGE.test(source)) || TEST_CASE.test(text);
+export function isTestFile(file: WholeText, imports: Iterable<string>): boolean {
+  return [...imports].some((source) => TEST_PACKAGE.test(source)) || file.ask(holdsTestCase);
+}
+
+function holdsTestCase(text: string): boolean {
+  return TEST_CASE.test(text);
 }
 
 export function isTestCall(path: string): boolean {
@@ -25,5 +30,5 @@ export function expectsFailure({ body: [first, second] }: StatementOf<"block">):
 
 /** One test, and not a suite of them, that looks for a status of 400 or the like. */
 export function expectsRefusal(functionText: string): boolean {
-  return EXPECTS_REFUSAL.test(functionText) && !TEST_CASE.test(functionText);
+  return EXPECTS_REFUSAL.test(functionText) && !holdsTestCase(functionText);
 }

@@ -1,5 +1,6 @@
 /** Between the content of a JSON string and the string as it is written, with its quotes and escapes. */
-import { type Embedding, lastAtOrBefore } from "../embedding";
+import type { Embedding } from "../embedding";
+import { lastAtOrBefore } from "../offsets";
 import type { Span } from "../origin";
 
 /** Gives the place in the text of each offset in the content of the string at `literal`. */

@@ -4,9 +4,11 @@ import type { Statement } from "../code/syntax";
 import type { CodeLanguage } from "../languages";
 import type { Span } from "../origin";
 import type { CodeFinding } from "../reading";
+import type { WholeText } from "../whole-text";
+import { Outline } from "./flow/outline";
 import { rehearse } from "./flow/rehearse";
 import type { Round } from "./flow/trace";
-import { firstAtOrAfter } from "./flow/words";
+import { firstAtOrAfter } from "../offsets";
 import type { Destination, LoopContext, LoopRule } from "./rule";
 import { type Credential, findHardcodedKeys } from "./rules/hardcoded-api-key";
 import { loopDropsReasoning } from "./rules/loop-drops-reasoning";
@@ -24,6 +26,9 @@ import { CodeWriter } from "./writer";
 /** What the reader of code knows already. */
 export interface CodeFacts {
   text: string;
+  file: WholeText;
+  /** Takes the methods and inner functions that a call of their name was taken to reach, wherever it stands. */
+  namesakes: Map<string, Span>;
   language: CodeLanguage;
   program: Statement[];
   /** In text order. */
@@ -67,7 +72,7 @@ export function findLoopMistakes(facts: CodeFacts): CodeFinding[] {
 }
 
 function contextOf(facts: CodeFacts, writer: CodeWriter): LoopContext | undefined {
-  const { text, program, syntaxFaults } = facts;
+  const { text, file, program, syntaxFaults } = facts;
   const destinations = new Map<number, Destination>();
   for (const send of facts.sends) destinations.set(send.call.end, agreed(destinations.get(send.call.end), send));
   let ofFile: Destination | undefined;
@@ -76,9 +81,11 @@ function contextOf(facts: CodeFacts, writer: CodeWriter): LoopContext | undefine
   if (destinations.size > 0 && [...destinations.values()].every(isForeign) && isForeign(elsewhere())) return undefined;
   const destinationOf = ({ send }: Round) => (send && destinations.get(send.call.end)) ?? elsewhere();
 
+  const outline = new Outline(text, program);
   const traces = rehearse({
     text,
-    program,
+    outline,
+    readsLines: file.ask(readsLines),
     isPython: writer.isPython,
     isSend: ({ end }) => destinations.has(end),
     isDamaged: ({ start, end }) =>
@@ -86,8 +93,13 @@ function contextOf(facts: CodeFacts, writer: CodeWriter): LoopContext | undefine
   }).filter(({ rounds, repairs }) =>
     rounds.length > 0 ? !rounds.map(destinationOf).some(isForeign) : repairs.length > 0 && !isForeign(elsewhere()),
   );
+  for (const [name, unit] of outline.namesakes()) facts.namesakes.set(name, unit);
   const rounds = traces.flatMap((trace) => trace.rounds.map((round) => ({ trace, round })));
-  return { text, traces, rounds, turns: traces.flatMap(turnsOf), destinationOf, writer };
+  return { text, file, traces, rounds, turns: traces.flatMap(turnsOf), destinationOf, writer };
+}
+
+function readsLines(text: string): boolean {
+  return text.includes("[DONE]");
 }
 
 /** A helper sends wherever its callers do. If they disagree, nothing is claimed that needs Kimi. */

@@ -1,6 +1,7 @@
 import type { Target } from "../../lint/target";
 import type { Span } from "../origin";
 import type { CodeFinding } from "../reading";
+import type { WholeText } from "../whole-text";
 import type { Round, Trace } from "./flow/trace";
 import type { Dict } from "./flow/values";
 import type { LoopRuleId } from "./rules";
@@ -16,6 +17,7 @@ export interface Destination {
 /** What the rehearsal of a file has shown, without the loops that talk to another vendor. */
 export interface LoopContext {
   text: string;
+  file: WholeText;
   traces: Trace[];
   rounds: { trace: Trace; round: Round }[];
   turns: Turn[];

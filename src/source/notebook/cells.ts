@@ -1,7 +1,8 @@
 /** The code cells of a notebook, read from top to bottom as one Python program. */
 import type { Analysis, AnalysisOptions } from "../analysis";
 import { analyzeDocument } from "../document";
-import { lastAtOrBefore, lift } from "../embedding";
+import { lift } from "../embedding";
+import { lastAtOrBefore } from "../offsets";
 import type { Span } from "../origin";
 import type { TextEdit } from "../write/entries";
 import { withoutMagics } from "./magics";

@@ -2,7 +2,8 @@
 import { t } from "@vscode/l10n";
 import { type Data, isList, isObject, valueAt } from "../../lint/data";
 import type { Analysis, AnalysisOptions } from "../analysis";
-import { type Embedding, lastAtOrBefore, lift } from "../embedding";
+import { type Embedding, lift } from "../embedding";
+import { lastAtOrBefore } from "../offsets";
 import { escaped, offsetsInString } from "../json/strings";
 import { type JsonData, readJsonData } from "../json/data";
 import { checkSize } from "../limits";

@@ -1,5 +1,5 @@
 /** IPython's own syntax, which is no Python. It is painted over, character for character, so that no offset moves. */
-import { lastAtOrBefore } from "../embedding";
+import { lastAtOrBefore } from "../offsets";
 
 /** These run the rest of their cell as Python. */
 const PYTHON_CELL_MAGIC = /^\s*%%(time|timeit|capture|prun|debug|python3?|writefile +(-a +)?\S+\.py)(\s|$)/;

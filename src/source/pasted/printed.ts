@@ -30,7 +30,7 @@ export function readPrinted(text: string, parser: CodeParser): Printed | undefin
   const edits = parser.language === "python" ? objectsAsDicts(literal) : [];
   const value = applyEdits(source.slice(0, literal.endIndex), edits).slice(LEAD.length);
   // The reader only reports data that looks like a request, so the value travels in one.
-  const { requests } = readCode(`send({"model": "", "messages": [], "printed": ${value}})`, parser, {});
+  const { requests } = readCode(`send({"model": "", "messages": [], "printed": ${value}})`, parser, {}, {});
   const data = requests.find(({ body }) => body.printed !== undefined)?.body.printed;
   return { length, data: data !== undefined && isFullyKnown(data) ? withoutAbsent(data) : undefined };
 }

@@ -27,10 +27,10 @@ const WITHOUT_VALUES = new Set([
   "hash_bang_line",
 ]);
 
-export function lowerProgram(root: Node, text: string): Statement[] {
+export function lowerProgram(root: Node, text: string, nodes?: Node[]): Statement[] {
   // If nothing could be recovered, the root itself is the error, and its children are loose pieces.
   if (root.isError) return [unreadable(root)];
-  return new StatementLowering(text).body(root);
+  return new StatementLowering(text).body(root, nodes);
 }
 
 class StatementLowering {

@@ -13,7 +13,7 @@ export function refusedKeywords(
   comments: () => Span[],
 ): CodeFinding[] {
   // Other vendors' packages have the same methods, and do take `thinking`.
-  if (!imports.some((source) => /^openai\b/.test(source))) return [];
+  if (![...imports.keys()].some((source) => /^openai\b/.test(source))) return [];
   const findings = new Map<number, CodeFinding>();
   for (const { source, send, target } of sends) {
     if (!source || send.via !== "openai" || target.kind !== "kimi") continue;

@@ -21,12 +21,12 @@ import { ExpressionLowering } from "./expressions";
 
 const WITHOUT_VALUES = new Set(["pass_statement", "future_import_statement", "type_alias_statement"]);
 
-export function lowerProgram(root: Node, text: string, skipped: Span[]): Statement[] {
+export function lowerProgram(root: Node, text: string, skipped: Span[], nodes?: Node[]): Statement[] {
   // If nothing could be recovered, the root itself is the error, and its children are loose pieces.
   if (root.isError) return [statementOf(damaged(root))];
   const lowering = new StatementLowering(text, skipped);
   const { bindings } = lowering.expressions;
-  const body = lowering.body(root);
+  const body = lowering.body(root, nodes);
   return [bindings.opening(0, text), ...body];
 }
 
@@ -42,10 +42,10 @@ class StatementLowering {
     );
   }
 
-  body(block: Node): Statement[] {
+  body(block: Node, nodes = partsOf(block)): Statement[] {
     const hasError = holdsError(block);
     const body: Statement[] = [];
-    partsOf(block).forEach((node, index, nodes) => {
+    nodes.forEach((node, index) => {
       this.expressions.nearError = hasError && (holdsError(node) || (nodes[index + 1]?.hasError ?? false));
       for (const statement of this.expressions.nested(() => this.statements(node))) body.push(statement);
     });

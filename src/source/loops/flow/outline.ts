@@ -2,8 +2,9 @@
 import { type Expression, type ExpressionOf, type Statement, dottedPath, namesBoundBy } from "../../code/syntax";
 import type { Span } from "../../origin";
 import { keyNameOf } from "./values";
-import { eachExpression, eachStatement } from "./walk";
-import { Words, firstAtOrAfter } from "./words";
+import { eachExpression, eachStatement } from "../../code/walk";
+import { Words } from "./words";
+import { firstAtOrAfter } from "../../offsets";
 
 type FunctionSyntax = ExpressionOf<"function">;
 type ClassSyntax = ExpressionOf<"class">;
@@ -168,6 +169,14 @@ export class Outline {
     let units = this.callees.get(code);
     if (!units) this.callees.set(code, (units = this.calleesIn(this.slice(code))));
     return units;
+  }
+
+  /** By name, the first method or inner function that handles messages. */
+  *namesakes(): Iterable<[string, Unit]> {
+    for (const [name, units] of this.byName) {
+      const unit = units.find((each) => (each.class ?? each.parent?.syntax) && this.aboutMessages.occurIn(each));
+      if (unit) yield [name, unit];
+    }
   }
 
   mentionsOf(name: string): Words {

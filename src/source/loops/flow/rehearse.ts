@@ -2,24 +2,16 @@
  * Rehearses the loops of a file: follows the code on paper against a scripted model that asks for two tools, and
  * records what is sent back. Nothing of the user's code is run, and all that the file does not show is unknown.
  */
-import type { Statement } from "../../code/syntax";
-import type { Span } from "../../origin";
 import { HAS_TEXT } from "./exchange";
 import { enter } from "./functions";
-import { Outline, type Unit } from "./outline";
+import type { Unit } from "./outline";
 import { explore } from "./paths";
 import { GIVE_UP, HALT, Run, Signal, type Stage } from "./run";
 import type { Trace } from "./trace";
 import { isResult, listIn } from "./values";
 import { Words } from "./words";
 
-export interface Play {
-  text: string;
-  isPython: boolean;
-  program: Statement[];
-  isSend(call: Span): boolean;
-  isDamaged(code: Span): boolean;
-}
+type Play = Omit<Stage, "steering" | "steps">;
 
 const STEPS_PER_ENTRY = 60_000;
 /** A long file has room for more loops, but none takes seconds. */
@@ -35,14 +27,8 @@ const STEERING =
   /\b(?:break|continue|return|yield|append|push|extend|insert|splice|slice|shift|pop|del|delete|role|id|index|arguments)\b|= ?(?:[Tt]rue|[Ff]alse)|tool_call|reasoning|:\s*\]/g;
 
 export function rehearse(play: Play): Trace[] {
-  const outline = new Outline(play.text, play.program);
-  const stage: Stage = {
-    ...play,
-    outline,
-    readsLines: play.text.includes("[DONE]"),
-    steering: new Words(play.text, STEERING),
-    steps: 0,
-  };
+  const { outline } = play;
+  const stage: Stage = { ...play, steering: new Words(play.text, STEERING), steps: 0 };
   let left = BASE_STEPS + STEPS_PER_CHARACTER * play.text.length;
   const whole = new Set<Unit>();
   return outline.entries().flatMap((unit) => {

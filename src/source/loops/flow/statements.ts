@@ -8,7 +8,7 @@ import { GIVE_UP, HALT, type Run, THROWN } from "./run";
 import { Scope } from "./scope";
 import type { Check } from "./trace";
 import { From, NOTHING, type Value } from "./values";
-import { eachStatement } from "./walk";
+import { eachStatement } from "../../code/walk";
 
 /** How a statement ended, if not by running to its end. */
 export type Jump = { how: "return"; value: Value } | { how: "break" | "continue"; label?: string } | undefined;

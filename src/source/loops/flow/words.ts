@@ -1,4 +1,5 @@
 /** Tells whether a part of a text holds one of some words, after a single search of the whole. */
+import { firstAtOrAfter } from "../../offsets";
 import type { Span } from "../../origin";
 
 export class Words {
@@ -16,20 +17,6 @@ export class Words {
   occurIn({ start, end }: Span): boolean {
     return (this.offsets[firstAtOrAfter(this.offsets, start, (offset) => offset)] ?? end) < end;
   }
-}
-
-export function firstAtOrAfter<Item>(
-  sorted: readonly Item[],
-  offset: number,
-  offsetOf: (item: Item) => number,
-): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (offsetOf(sorted[middle] as Item) < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** The first line of a statement, without what opens its body. */

@@ -5,7 +5,7 @@ import type { Statement } from "../../code/syntax";
 import type { Span } from "../../origin";
 import type { CodeFinding, CodeFix } from "../../reading";
 import type { TextEdit } from "../../write/entries";
-import { firstAtOrAfter } from "../flow/words";
+import { firstAtOrAfter } from "../../offsets";
 import type { CodeWriter } from "../writer";
 
 /** A string that the code gives a client as its key, or sends as its Authorization header. */

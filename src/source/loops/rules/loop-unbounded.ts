@@ -24,7 +24,7 @@ interface Repeat {
 
 export const loopUnbounded: LoopRule = {
   id: "loop-unbounded",
-  check({ text, rounds, destinationOf, writer }) {
+  check({ text, file, rounds, destinationOf, writer }) {
     const repeats = rounds.flatMap(({ trace, round }): Repeat[] => {
       const { send } = round;
       if (!send || destinationOf(round).target.kind !== "kimi") return [];
@@ -36,7 +36,7 @@ export const loopUnbounded: LoopRule = {
       const checks = trace.checks.slice(send.time, again.time);
       return recursion ? [{ trace, again, recursion, checks }] : loop ? [{ trace, again, loop, checks }] : [];
     });
-    if (repeats.length === 0 || DEADLINE.test(text)) return [];
+    if (repeats.length === 0 || file.ask(setsDeadline)) return [];
     return onEveryPath(
       repeats,
       ({ loop, recursion }) => (loop?.statement ?? recursion?.call)?.start,
@@ -44,6 +44,10 @@ export const loopUnbounded: LoopRule = {
     );
   },
 };
+
+function setsDeadline(text: string): boolean {
+  return DEADLINE.test(text);
+}
 
 function recursionIn(innermost: Frame): Frame | undefined {
   for (let frame: Frame | undefined = innermost; frame; frame = frame.caller)

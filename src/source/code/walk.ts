@@ -1,5 +1,5 @@
 /** Walks the statements and expressions of one function, without those of the functions inside it. */
-import { type Expression, type Statement, childrenOf } from "../../code/syntax";
+import { type Expression, type Statement, childrenOf } from "./syntax";
 
 function statementsIn(statement: Statement): Statement[] {
   switch (statement.kind) {
