@@ -91,7 +91,7 @@ function valueOf(flow: Flow, expression: Expression): Value {
       return opaque(expression);
     case "damaged":
       // Half-typed code could do anything to whatever it mentions.
-      flow.heap.passDamagedCode();
+      flow.heap.passDamagedCode(expression);
       for (const variable of flow.mentionedIn(expression)) {
         markJoined(variable.state.value);
         heap.escape(variable.state.value);
@@ -229,7 +229,7 @@ function evaluateObject(flow: Flow, object: ExpressionOf<"object">): Value {
     }
   }
   if (object.damaged) {
-    flow.heap.passDamagedCode();
+    flow.heap.passDamagedCode(object);
     addUnknownKeys(members, { start: object.end, end: object.end });
   }
   // A key that a fix adds to `**request` belongs in that dict, which may have it in another branch.
@@ -264,7 +264,7 @@ function call(flow: Flow, syntax: ExpressionOf<"call">, path: string): Value {
   const method = callee.kind === "member" ? (keyOf(evaluate(flow, callee.key)) ?? "?") : undefined;
   const container: Container = { kind: "list", entries: [], damaged: syntax.damaged };
   const sources = new Set<ListCell>();
-  if (syntax.damaged) flow.heap.passDamagedCode();
+  if (syntax.damaged) flow.heap.passDamagedCode(syntax);
   // In a helper, an item that is added to its caller's list is added for every caller.
   const isCallers = flow.frame?.hasArguments && receiver.kind === "list" && receiver.born < flow.frame.began;
 

@@ -48,6 +48,7 @@ export class Heap {
   readonly changedAtTop = new Set<Cell>();
   /** Called before the content of a list or an object is forgotten. */
   beforeForgetting: (cell: ListCell | ObjectCell) => void = () => undefined;
+  firstDamage: Span | undefined;
   private stepsLeft: number;
   private damagedAt = 0;
   private allocated: (ListCell | ObjectCell)[] = [];
@@ -147,7 +148,8 @@ export class Heap {
   }
 
   /** Code that does not parse may be meant to add to any list, under a name that is still being typed. */
-  passDamagedCode(): void {
+  passDamagedCode(span: Span): void {
+    this.firstDamage ??= span;
     this.damagedAt = ++this.epoch;
   }
 
@@ -188,10 +190,6 @@ export class Heap {
   /** The function that brings about what is written at the span, which may lie in a helper. */
   causeOf(span: Span): Span {
     return this.unit === this.top ? span : this.unit;
-  }
-
-  get hasPassedDamage(): boolean {
-    return this.damagedAt > 0;
   }
 
   /** A function that we do not follow names the variable, and may do anything to what it holds. */

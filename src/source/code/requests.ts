@@ -94,7 +94,7 @@ export function judge(evaluation: Evaluation, file: WholeText, around: Surroundi
   };
 
   // In Python, a slip at the start of a line ends the function that it is in.
-  const mayBeCutShort = evaluation.isPython && evaluation.heap.hasPassedDamage;
+  const mayBeCutShort = evaluation.isPython && evaluation.heap.firstDamage !== undefined;
   const uses: Uses = new Map();
   const bySighting = new Map<Sighting, SourceRequest>();
   const requests = candidates.flatMap((candidate): SourceRequest[] => {

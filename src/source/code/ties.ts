@@ -14,11 +14,12 @@ export interface Ties {
 }
 
 export function tiesOf(evaluation: Evaluation, judgement: Judgement, namesakes: ReadonlyMap<string, Span>): Ties {
-  const { traffic, imports, lessons, topScope } = evaluation;
+  const { heap, traffic, imports, lessons, topScope } = evaluation;
   const clues = new Map<string, Span>();
   const groups = { client: traffic.clientUrls, import: imports, change: lessons.byName, function: namesakes };
   for (const [kind, group] of Object.entries(groups))
     for (const [key, span] of group) clues.set(`${kind} ${key}`, span);
+  if (heap.firstDamage) clues.set("damage", heap.firstDamage);
   const witness = judgement.witnessOfVendor();
   if (witness) clues.set(`vendor ${witness.isKimis} ${witness.vendor} ${witness.url}`, witness.span);
 

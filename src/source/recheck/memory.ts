@@ -30,27 +30,29 @@ const SETTINGS = ["parser", "config", "forced", "kimiFile", "testFile"] as const
 
 /** For one open document. */
 export class CodeMemory {
-  /** The last version without a syntax error. */
-  private last: Version | undefined;
+  /** The last version with a syntax error and the last without, between which typing goes back and forth. */
+  private readonly versions = new Map<"damaged" | "sound", Version>();
 
   /** Gives what `analyze` gives. `excerptParser` has the same grammar as the parser among the options. */
   analyze(text: string, options: Options, excerptParser: CodeParser): Analysis {
     checkSize(text.length, true);
     // The grammars do not end a line at a lone carriage return.
-    const parts = text.includes("\n") ? Parts.of(text, options.parser, this.last?.parts) : undefined;
-    if (!parts) return analyze(text, options);
-    const version = this.last && edited(this.last, parts, options, excerptParser);
-    if (!version) return this.analyzeWhole(parts, options);
-    this.last = version;
-    return recall(version, () => this.analyzeWhole(parts, options));
-  }
-
-  private analyzeWhole(parts: Parts, options: Options): Analysis {
-    const basis = basisOf(parts, options);
-    const analysis = analyzeOn(basis, parts.text, options.parser);
-    const { targets, canRun } = overviewOf(analysis);
-    this.last = { parts, outcome: outcomeOf(analysis, parts), status: { targets, canRun }, basis };
-    return analysis;
+    if (!text.includes("\n")) return analyze(text, options);
+    const { parser } = options;
+    const kind = parser.parse(text).rootNode.hasError || parser.skipped.length > 0 ? "damaged" : "sound";
+    const last = this.versions.get(kind);
+    const parts = Parts.of(text, parser, (last ?? this.versions.get("sound"))?.parts);
+    const analyzeWhole = () => {
+      const basis = basisOf(parts, options);
+      const analysis = analyzeOn(basis, text, parser);
+      const { targets, canRun } = overviewOf(analysis);
+      this.versions.set(kind, { parts, outcome: outcomeOf(analysis, parts), status: { targets, canRun }, basis });
+      return analysis;
+    };
+    const version = last?.parts.isDamagedLike(parts) && edited(last, parts, options, excerptParser);
+    if (!version) return analyzeWhole();
+    this.versions.set(kind, version);
+    return recall(version, analyzeWhole);
   }
 }
 
@@ -61,7 +63,7 @@ function edited(last: Version, parts: Parts, options: Options, excerptParser: Co
   const witnesses = last.outcome.clues.map(({ place }) => place.part).filter((part) => after.has(part));
   const excerpt = excerptFor(parts, { removed, added }, last.outcome.stateful, witnesses);
   const basis = basisOf(parts, options);
-  if (!excerpt || !stillHolds(last.basis, basis) || !excerpt.parts.areParsedApartBy(excerptParser)) return undefined;
+  if (!excerpt || !stillHolds(last.basis, basis) || !excerpt.parts.areParsedAlikeBy(excerptParser)) return undefined;
   const ofExcerpt = outcomeOf(analyzeOn(basis, excerpt.parts.text, excerptParser), excerpt.parts);
   const outcome = merged(last.outcome, ofExcerpt, excerpt.parts.all, new Set([...removed, ...excerpt.affected]));
   return outcome && { parts, outcome, status: last.status, basis };
@@ -118,12 +120,15 @@ function recall({ parts, outcome, status, basis }: Version, analyzeWhole: () => 
     text: parts.text,
     options: basis.options,
     problems: problems.sort((a, b) => a.span.start - b.span.start),
-    syntaxFaults: [],
+
     overview: { ...status, runnable },
     comments: () => whole().comments(),
     clients: () => whole().clients?.() ?? [],
     get requests() {
       return whole().requests;
+    },
+    get syntaxFaults() {
+      return whole().syntaxFaults;
     },
     get sessionRules() {
       return whole().sessionRules;

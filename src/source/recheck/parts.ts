@@ -1,5 +1,4 @@
 /** A program as a row of top-level statements, each with the names that it declares and the words that it holds. */
-import type { Node } from "@vscode/tree-sitter-wasm";
 import { sharedEnds } from "../../api/text";
 import { fieldsSetFromOutside } from "../code/classes";
 import { lowerFile } from "../code/lower";
@@ -9,7 +8,7 @@ import { type Pattern, type Statement, namesBoundBy } from "../code/syntax";
 import { eachExpression, eachStatement } from "../code/walk";
 import { lastAtOrBefore } from "../offsets";
 import type { Span } from "../origin";
-import { Suppressions } from "../suppressions";
+import { type Piece, split } from "./split";
 
 /** Words that no code holds. They tie parts together as a name does. */
 export const SCRIPT = "<script>";
@@ -28,7 +27,11 @@ export class Part {
   private readonly isScript: boolean;
   private found: ReadonlySet<string> | undefined;
 
-  constructor(text: string, statements: Statement[]) {
+  constructor(
+    text: string,
+    statements: Statement[],
+    readonly damage: Piece["damage"],
+  ) {
     const { names, makesCall } = topLevelOf(statements);
     if (makesCall) names.push(CALL_AT_TOP);
     if (SPEAKS_FOR_FILE.test(text)) names.push(WHOLE_FILE);
@@ -50,7 +53,7 @@ export class Part {
   }
 }
 
-/** One version of a program without syntax errors. */
+/** One version of a program. */
 export class Parts {
   private constructor(
     readonly text: string,
@@ -58,28 +61,27 @@ export class Parts {
     private readonly starts: readonly number[],
   ) {}
 
-  /** Shares the parts that an earlier version has too. Undefined if the text has a syntax error. */
-  static of(text: string, parser: CodeParser, earlier?: Parts): Parts | undefined {
-    const root = parser.parse(text).rootNode;
-    if (root.hasError || parser.skipped.length > 0) return undefined;
-    const { starts, nodes } = split(root, text);
+  /** Shares the undamaged parts that an earlier version has too. */
+  static of(text: string, parser: CodeParser, earlier?: Parts): Parts {
+    const pieces = split(text, parser);
+    const starts = pieces.map(({ start }) => start);
     const { head, tail } = sharedEnds(earlier?.text ?? "", text);
     const growth = text.length - (earlier?.text.length ?? 0);
-    const spans = starts.map((start, index) => ({ start, end: starts[index + 1] ?? text.length }));
-    const kept = spans.map(({ start, end }) => {
-      if (end <= head) return earlier?.exactlyAt(start, end);
-      return start >= text.length - tail ? earlier?.exactlyAt(start - growth, end - growth) : undefined;
+    const kept = pieces.map(({ start, end, damage }) => {
+      if (damage !== undefined) return undefined;
+      if (end <= head) return earlier?.undamagedAt(start, end);
+      return start >= text.length - tail ? earlier?.undamagedAt(start - growth, end - growth) : undefined;
     });
 
-    const unread = nodes.flatMap((each, index) => (kept[index] ? [] : each));
-    const lowered = lowerFile(text, parser, unread).body.filter(({ kind }) => kind !== "locals");
+    const unread = pieces.flatMap(({ nodes }, index) => (kept[index] ? [] : nodes));
     const statements = new Map<number, Statement[]>();
-    for (const statement of lowered) {
+    for (const statement of lowerFile(text, parser, unread).body) {
       const index = lastAtOrBefore(starts, statement.start);
-      if (!statements.get(index)?.push(statement)) statements.set(index, [statement]);
+      if (statement.kind !== "locals" && !statements.get(index)?.push(statement)) statements.set(index, [statement]);
     }
-    const all = spans.map(
-      ({ start, end }, index) => kept[index] ?? new Part(text.slice(start, end), statements.get(index) ?? []),
+    const all = pieces.map(
+      ({ start, end, damage }, index) =>
+        kept[index] ?? new Part(text.slice(start, end), statements.get(index) ?? [], damage),
     );
     return new Parts(text, all, starts);
   }
@@ -91,10 +93,20 @@ export class Parts {
     return new Parts(parts.map(({ text }) => text).join(""), parts, starts);
   }
 
-  /** Whether each is still a part of its own. Without semicolons, a line can continue a new neighbour. */
-  areParsedApartBy(parser: CodeParser): boolean {
-    const root = parser.parse(this.text).rootNode;
-    return !root.hasError && split(root, this.text).starts.length === this.starts.length;
+  /** Whether each reads as it did in its file. Beside a new neighbour, a line may go on, or an error spread otherwise. */
+  areParsedAlikeBy(parser: CodeParser): boolean {
+    const pieces = split(this.text, parser);
+    return (
+      pieces.length === this.all.length &&
+      pieces.every(({ start, damage }, index) => start === this.starts[index] && damage === this.all[index]?.damage)
+    );
+  }
+
+  /** A syntax error silences findings in all that is read after it, so its position bears on the whole file. */
+  isDamagedLike({ all }: Parts): boolean {
+    const positionsIn = (parts: readonly Part[]) =>
+      parts.flatMap(({ damage }, index) => (damage === undefined ? [] : index)).join();
+    return positionsIn(all) === positionsIn(this.all);
   }
 
   /** Where a span lies, in terms that hold for every version with that part. */
@@ -114,35 +126,18 @@ export class Parts {
     };
   }
 
-  private exactlyAt(start: number, end: number): Part | undefined {
+  private undamagedAt(start: number, end: number): Part | undefined {
     const index = lastAtOrBefore(this.starts, start);
     const part = this.all[index];
-    return this.starts[index] === start && part?.text.length === end - start ? part : undefined;
+    return this.starts[index] === start && part?.text.length === end - start && part.damage === undefined
+      ? part
+      : undefined;
   }
 }
 
 /** A span, counted from the start of its part. */
 export interface Place extends Span {
   part: Part;
-}
-
-/** A part begins with a line, and never after a comment, which may be about that line. */
-function split(root: Node, text: string): { starts: number[]; nodes: Node[][] } {
-  const starts = [0];
-  const nodes: Node[][] = [[]];
-  let followsStatement = false;
-  for (const node of root.namedChildren) {
-    if (!node) continue;
-    const start = node.startIndex;
-    const lineBefore = () => text.slice(text.lastIndexOf("\n", start - 2) + 1, start);
-    if (followsStatement && text[start - 1] === "\n" && !Suppressions.mayBeIn(lineBefore())) {
-      starts.push(start);
-      nodes.push([]);
-    }
-    followsStatement = !node.isExtra;
-    if (followsStatement) nodes.at(-1)?.push(node);
-  }
-  return { starts, nodes };
 }
 
 /** What statements do when the file is loaded. Their functions are not looked into. */
@@ -156,7 +151,7 @@ function topLevelOf(statements: Statement[]): { names: string[]; makesCall: bool
     if (statement.kind === "import") for (const { local } of statement.names) names.push(local.name);
     eachExpression(statement, (expression) => {
       if (expression.kind === "assign") bind(expression.target);
-      makesCall ||= expression.kind === "call" || expression.kind === "await";
+      makesCall ||= expression.kind === "call" || expression.kind === "await" || expression.kind === "damaged";
       return true;
     });
   });
