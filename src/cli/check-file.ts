@@ -7,6 +7,7 @@ import { fixAll } from "../source/apply-fixes";
 import { LineAnalyzer } from "../source/json/lines";
 import { FILE_EXTENSIONS, guessLanguage, isKimiFile, languageOfFile, mayHoldRequest } from "../source/languages";
 import { MAX_CODE_MEGABYTES, checkSize } from "../source/limits";
+import { analyzeUnnamed } from "../source/pasted/read";
 import type { Configs } from "../workspace/config";
 import { causeOf, decode } from "../workspace/files";
 import type { Grammars } from "../workspace/grammars";
@@ -96,7 +97,6 @@ export async function checkStandardInput(run: CheckRun): Promise<boolean> {
   }
 
   const { text } = decode(Buffer.concat(head));
-  const { analyzeUnnamed } = await import("../source/pasted/read");
   const parserFor = run.grammars.parserFor.bind(run.grammars);
   run.report.add(STDIN, await analyzeUnnamed(text, parserFor, { config }));
   return true;

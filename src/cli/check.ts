@@ -4,13 +4,13 @@ import { setFlagsFromString } from "node:v8";
 import { t } from "@vscode/l10n";
 import { ConfigError, Configs } from "../workspace/config";
 import { causeOf } from "../workspace/files";
-import type { Grammars } from "../workspace/grammars";
+import { Grammars } from "../workspace/grammars";
 import { filesIn } from "../workspace/walk";
 import { type CheckRun, type Input, checkFile, checkStandardInput } from "./check-file";
 import { FORMATS, Report } from "./report";
 import { STDIN, UsageError, parseCommand } from "./terminal";
 
-export async function check(args: string[], grammars: Grammars): Promise<number> {
+export async function check(args: string[], grammarFolder: string): Promise<number> {
   const { values, positionals, format } = parseCommand(
     args,
     { fix: { type: "boolean" }, "unsafe-fixes": { type: "boolean" } },
@@ -25,7 +25,7 @@ export async function check(args: string[], grammars: Grammars): Promise<number>
   const report = new Report(format);
   const inputs = inputsOf(positionals.length > 0 ? positionals : ["."], report);
   const run: CheckRun = {
-    grammars,
+    grammars: new Grammars(grammarFolder),
     configs: new Configs(),
     fix: values.fix ? { unsafe: values["unsafe-fixes"] ?? false } : undefined,
     report,

@@ -7,7 +7,8 @@ import { explainErrorResponse } from "../api/errors";
 import { explainRefusal } from "../api/refusals";
 import { ALL_RULES, findRule } from "../source/catalogue";
 import { decode } from "../workspace/files";
-import { EXIT, STDIN, UsageError, complain, inert, paint, parseCommand, readInput, reading } from "./terminal";
+import { readInput, reading } from "./input";
+import { EXIT, STDIN, UsageError, complain, inert, paint, parseCommand } from "./terminal";
 
 /** People often paste an error without its status. Its type or its wording then gives the status away. */
 const ERROR_TYPES: [status: number, type: string, wording: RegExp][] = [

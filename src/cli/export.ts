@@ -4,7 +4,8 @@ import { redactJournal } from "../session/export/redact";
 import { roundAsCurl, roundAsRequestFile } from "../session/export/round";
 import { parseLines, sessionIn } from "../session/journal-format";
 import { sessionMask } from "../session/secrets";
-import { EXIT, UsageError, parseCommand, readInput, reading } from "./terminal";
+import { readInput, reading } from "./input";
+import { EXIT, UsageError, parseCommand } from "./terminal";
 
 const OPTIONS = {
   redact: { type: "string", multiple: true },

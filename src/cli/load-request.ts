@@ -10,19 +10,23 @@ import { runnableRequests, toRunnable } from "../source/runnable";
 import type { Origin } from "../timeline/events";
 import { Configs } from "../workspace/config";
 import { decode } from "../workspace/files";
-import type { Grammars } from "../workspace/grammars";
+import { Grammars } from "../workspace/grammars";
 import { optionsFor } from "../workspace/imports";
+import { readInput } from "./input";
 import { lineAndColumn } from "./report";
-import { readInput } from "./terminal";
 
 /** The one request in a file. A terminal cannot ask, so anything missing is an error that says what. */
 export async function loadRequest(
   file: string,
-  grammars: Grammars,
+  grammarFolder: string,
 ): Promise<{ request: ChatRequest } & Pick<Origin, "rules" | "models">> {
   const { config } = new Configs().forFile(path.resolve(file));
   const { text } = decode(await readInput(file));
-  const reader = await optionsFor(grammars, languageOfFile(file) ?? guessLanguage(text), path.resolve(file));
+  const reader = await optionsFor(
+    new Grammars(grammarFolder),
+    languageOfFile(file) ?? guessLanguage(text),
+    path.resolve(file),
+  );
   // Whoever runs a request means it for Kimi, whatever the server calls the model.
   const analysis = analyze(text, { ...reader, config, kimiFile: isKimiFile(file), forced: true, exact: true });
   const at = (offset: number) => lineAndColumn(TextDocument.create(file, "", 0, text), offset);

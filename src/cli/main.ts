@@ -2,7 +2,6 @@
 import path from "node:path";
 import { t } from "@vscode/l10n";
 import { version } from "../../package.json";
-import { Grammars } from "../workspace/grammars";
 import { EXIT, UsageError, complain } from "./terminal";
 
 function usage(): string {
@@ -41,18 +40,18 @@ function usage(): string {
 
 /** Each command is loaded on demand, so that `check` does not pay for the others. */
 async function main([command, ...args]: string[]): Promise<number> {
-  const grammars = new Grammars(path.join(__dirname, "grammars"));
+  const grammarFolder = path.join(__dirname, "grammars");
   if ([command, ...args].some((arg) => arg === "--help" || arg === "-h") || command === "help") {
     process.stdout.write(usage());
     return EXIT.fine;
   }
   switch (command) {
     case "check":
-      return (await import("./check")).check(args, grammars);
+      return exitAtOnce(await (await import("./check")).check(args, grammarFolder));
     case "explain":
       return (await import("./explain")).explain(args, path.dirname(__dirname));
     case "run":
-      return (await import("./run")).run(args, grammars);
+      return (await import("./run")).run(args, grammarFolder);
     case "export":
       return (await import("./export")).exportJournal(args);
     case "proxy":
@@ -74,6 +73,18 @@ async function main([command, ...args]: string[]): Promise<number> {
   }
 }
 
+/** For a command that has waited for its standard output. Node's own way out frees all memory first. */
+async function exitAtOnce(code: number): Promise<never> {
+  await new Promise((resolve) => process.stderr.write("", resolve));
+  process.exit(code);
+}
+
+function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // A command is bundled with its own copy of the class, so only the name tells it.
+  return error.name === "UsageError" ? error.message : (error.stack ?? error.message);
+}
+
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
@@ -82,13 +93,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 main(process.argv.slice(2)).then(
   (code) => (process.exitCode = code),
   (error: unknown) => {
-    complain(
-      error instanceof UsageError
-        ? error.message
-        : error instanceof Error
-          ? (error.stack ?? error.message)
-          : String(error),
-    );
+    complain(describe(error));
     process.exitCode = EXIT.unusable;
   },
 );

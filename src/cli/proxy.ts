@@ -10,7 +10,8 @@ import { normalizeOrigin } from "../proxy/safety";
 import { proxyAgentFor } from "../session/http-proxy";
 import { CONFIG_FILE } from "../source/config";
 import { ExchangePrinter } from "./exchange-printer";
-import { EXIT, UsageError, parseCommand, reading } from "./terminal";
+import { reading } from "./input";
+import { EXIT, UsageError, parseCommand } from "./terminal";
 
 const LIMIT_FLAGS = {
   "stop-at": "stopAt",

@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import { readCapture } from "../stream/capture";
 import { decode } from "../workspace/files";
-import { EXIT, UsageError, inert, paint, parseCommand, readInput, reading } from "./terminal";
+import { readInput, reading } from "./input";
+import { EXIT, UsageError, inert, paint, parseCommand } from "./terminal";
 
 export async function replay(args: string[]): Promise<number> {
   const { positionals, json } = parseCommand(args, {});

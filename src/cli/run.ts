@@ -11,15 +11,15 @@ import { type Connection, faultInKey } from "../session/transport";
 import type { Simulator } from "../simulator/server";
 import type { Ending, Endpoint, SessionEvent } from "../timeline/events";
 import { EMPTY_TIMELINE, type Timeline } from "../timeline/state";
-import type { Grammars } from "../workspace/grammars";
+import { reading } from "./input";
 import { resultAsJson, resultAsText } from "./outcome";
 import { WAYS_ON, chosenWayOn } from "./resume";
-import { EXIT, UsageError, parseCommand, reading } from "./terminal";
+import { EXIT, UsageError, parseCommand } from "./terminal";
 import { transcriptPrinter } from "./transcript";
 
 const JOURNAL_FOLDER = ".kimi-lens";
 
-export async function run(args: string[], grammars: Grammars): Promise<number> {
+export async function run(args: string[], grammarFolder: string): Promise<number> {
   const { values, positionals, json } = parseCommand(args, {
     "base-url": { type: "string" },
     simulate: { type: "boolean" },
@@ -37,7 +37,7 @@ export async function run(args: string[], grammars: Grammars): Promise<number> {
 
   const start =
     resume === undefined
-      ? await reading(input, async () => (await import("./load-request")).loadRequest(input, grammars))
+      ? await reading(input, async () => (await import("./load-request")).loadRequest(input, grammarFolder))
       : undefined;
   const baseUrl = await reading("--base-url", () => normalizeBaseUrl(values["base-url"] ?? INTERNATIONAL_BASE_URL));
   const remote = simulate ? undefined : await connectionTo(baseUrl);

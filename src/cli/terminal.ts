@@ -1,16 +1,15 @@
 /** What every command needs from the terminal. */
-import { buffer } from "node:stream/consumers";
 import { type ParseArgsConfig, parseArgs, styleText } from "node:util";
-import { readFile } from "node:fs/promises";
 import { t } from "@vscode/l10n";
 import { messageOf } from "../api/text";
-import { causeOf } from "../workspace/files";
 
 export const EXIT = { fine: 0, problem: 1, unusable: 2 } as const;
 export const STDIN = "-";
 
 /** Bad usage or unreadable input. */
-export class UsageError extends Error {}
+export class UsageError extends Error {
+  override readonly name = "UsageError";
+}
 
 export function parseCommand<
   Options extends NonNullable<ParseArgsConfig["options"]>,
@@ -28,19 +27,6 @@ export function parseCommand<
     return { ...parsed, format, json: format === "json" };
   } catch (error) {
     throw new UsageError(messageOf(error));
-  }
-}
-
-export function readInput(file: string): Promise<Buffer> {
-  return file === STDIN ? buffer(process.stdin) : readFile(file);
-}
-
-/** Runs a step that reads a file, and names the file if it fails. */
-export async function reading<T>(file: string, step: () => T | Promise<T>): Promise<T> {
-  try {
-    return await step();
-  } catch (error) {
-    throw new UsageError(`${file}: ${causeOf(error)}`);
   }
 }
 

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { Language as Grammar, Parser } from "@vscode/tree-sitter-wasm";
 import { CodeParser } from "../source/code/parser";
@@ -32,7 +33,7 @@ export class Grammars {
 
   private async load(language: CodeLanguage): Promise<Parsers> {
     await (this.runtime ??= Parser.init({ locateFile: (file) => path.join(this.folder, file) }));
-    const grammar = await Grammar.load(path.join(this.folder, `tree-sitter-${language}.wasm`));
+    const grammar = await Grammar.load(fs.readFileSync(path.join(this.folder, `tree-sitter-${language}.wasm`)));
     const create = () => new CodeParser(new Parser().setLanguage(grammar), language);
     const spares: CodeParser[] = [];
     return { main: create(), forExcerpt: create(), forImport: (position) => (spares[position] ??= create()) };
