@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { eventually } from "../../support/eventually";
 
@@ -18,6 +17,10 @@ export const expectRules = (document, rules) =>
 export async function untitled(language, content) {
   const editor = await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language, content }));
   await eventually(() => assert.ok(vscode.window.activeTextEditor?.document === editor.document));
+  // VS Code prefers a backup to the given content, and may not yet have deleted that of the last buffer of this name.
+  const { document } = editor;
+  if (document.getText() !== content)
+    await editor.edit((edit) => edit.replace(new vscode.Range(0, 0, document.lineCount, 0), content));
   return editor;
 }
 
@@ -35,8 +38,6 @@ export async function closeEverything() {
   while (vscode.window.activeTextEditor ?? vscode.window.activeNotebookEditor)
     await run("workbench.action.revertAndCloseActiveEditor");
   await run("workbench.action.closeAllEditors");
-  // A buffer that takes a closed one's name within milliseconds can be left without diagnostics, and no user is so quick.
-  await sleep(300);
 }
 
 /** Writes a file into the workspace. */

@@ -134,5 +134,5 @@ describe("in the extension host", () => {
     const next = await untitled("json", `[${foreign}, {"model": "kimi-k3", "messages": ${json}}]`);
     assert.equal(next.document.uri.toString(), document.uri.toString());
     await expectRules(next.document, ["orphan-tool-result"]);
-  }).retries(2);
+  });
 });
