@@ -197,12 +197,13 @@ const VENDOR_URL =
  * for a request whose model we cannot trace, or that a syntax error has cut off from it.
  */
 export function otherVendorIn(text: string): string | undefined {
-  const words = [...new Set(Array.from(text.matchAll(QUOTED_WORD), ([, word = ""]) => word))].filter(
-    (word) => !word.startsWith("."),
-  );
-  if (words.some((word) => isMoonshotUrl(word) || (isKimi(modelFamily(word)) && /\d|latest|coding/.test(word))))
-    return undefined;
-  return words.find(
+  const words = new Set<string>();
+  for (const [, word = ""] of text.matchAll(QUOTED_WORD)) {
+    if (word.startsWith(".") || words.has(word)) continue;
+    if (isMoonshotUrl(word) || (isKimi(modelFamily(word)) && /\d|latest|coding/.test(word))) return undefined;
+    words.add(word);
+  }
+  return [...words].find(
     (word) => VENDOR_URL.test(word) || (modelFamily(word) === "vendor" && /^[\w@][^:]*-/.test(word) && /\d/.test(word)),
   );
 }

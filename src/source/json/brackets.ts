@@ -1,3 +1,5 @@
+import type { Span } from "../origin";
+
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const OPEN_LIST = 0x5b;
@@ -11,6 +13,19 @@ export interface Bracketed {
   offset: number;
   length: number;
   inner: Bracketed[];
+  /** Once they have been read. They hold for as long as its own text is the same. */
+  slots: Slot[] | undefined;
+}
+
+/** Where an item or a member's value is written, from the start of its list or object. */
+export interface Slot extends Span {
+  /** It is hidden if a later member has the same name. */
+  key: (Span & { name: string; isHidden: boolean }) | undefined;
+  brackets: Bracketed | undefined;
+}
+
+export function placedAt(offset: number, { length, inner, slots }: Bracketed): Bracketed {
+  return { offset, length, inner, slots };
 }
 
 /**
@@ -18,7 +33,7 @@ export interface Bracketed {
  * and never walks through the rest, which is most of a request.
  */
 export function matchBrackets(text: string): Bracketed | undefined {
-  const outside: Bracketed = { offset: 0, length: 0, inner: [] };
+  const outside: Bracketed = { offset: 0, length: 0, inner: [], slots: undefined };
   const enclosing: Bracketed[] = [];
   let open = outside;
   let start = 0;
@@ -27,7 +42,7 @@ export function matchBrackets(text: string): Bracketed | undefined {
     if (code === QUOTE) {
       at = closingQuote(text, at);
     } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
-      const opened = { offset: at - start, length: 0, inner: [] };
+      const opened = { offset: at - start, length: 0, inner: [], slots: undefined };
       open.inner.push(opened);
       enclosing.push(open);
       open = opened;
@@ -39,17 +54,6 @@ export function matchBrackets(text: string): Bracketed | undefined {
     }
   }
   return outside.inner[0];
-}
-
-/** The text of one level, with only the brackets of what is inside it. */
-export function outlineOf(text: string, start: number, { length, inner }: Bracketed): string {
-  let outline = "";
-  let from = start;
-  for (const child of inner) {
-    outline += text.slice(from, start + child.offset + 1);
-    from = start + child.offset + child.length - 1;
-  }
-  return outline + text.slice(from, start + length);
 }
 
 function closingQuote(text: string, opening: number): number {

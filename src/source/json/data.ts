@@ -1,15 +1,10 @@
-import type { Path } from "../../lint/data";
-import { type Origin, originAt } from "../origin";
-import { StrictJson } from "./strict";
-import { type JsonTree, readJsonTree } from "./tree";
+import { type JsonVersion, readExactVersion, readNextVersion, readVersion } from "./version";
 
-export interface JsonData extends Omit<JsonTree, "origin"> {
-  originOf: (path: Path) => Origin | undefined;
-}
+export type JsonData = Pick<JsonVersion, "data" | "originOf" | "comments" | "syntaxFaults">;
 
-/** The last version of a document that was strict JSON. */
+/** What is kept from one version of a document for the next. */
 export interface JsonMemory {
-  last?: StrictJson;
+  last?: JsonVersion;
 }
 
 /** Below this many characters, parsing it all is as quick as finding the edit. */
@@ -20,12 +15,7 @@ export function readJsonData(
   text: string,
   { exact, jsonMemory }: { exact?: boolean; jsonMemory?: JsonMemory },
 ): JsonData {
-  const memory = text.length >= WORTH_REMEMBERING ? jsonMemory : undefined;
-  const strict = exact ? undefined : memory?.last ? memory.last.edited(text) : StrictJson.parse(text);
-  if (!strict) {
-    const { origin, ...tree } = readJsonTree(text);
-    return { ...tree, originOf: (path) => originAt(origin, path) };
-  }
-  if (memory) memory.last = strict;
-  return { data: strict.data, originOf: (path) => originAt(strict.origin, path), comments: [], syntaxFaults: [] };
+  if (exact) return readExactVersion(text);
+  if (!jsonMemory || text.length < WORTH_REMEMBERING) return readVersion(text);
+  return (jsonMemory.last = jsonMemory.last ? readNextVersion(jsonMemory.last, text) : readVersion(text));
 }

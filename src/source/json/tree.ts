@@ -1,19 +1,33 @@
 /** JSON with comments and errors, read into data with the origin of every value. */
 import { t } from "@vscode/l10n";
-import { printParseErrorCode, visit } from "jsonc-parser";
-import { exactNumber } from "../../api/json";
+import { printParseErrorCode } from "jsonc-parser";
+import { exactNumber, tryParse } from "../../api/json";
 import { excerpt } from "../../api/text";
-import { type Data, Gap, UNKNOWN_KEYS, Unknown, isObject } from "../../lint/data";
+import { type Data, Gap, UNKNOWN_KEYS, Unknown, isList, isObject } from "../../lint/data";
 import { checkNesting } from "../limits";
 import { type Container, type Origin, type Span, addEntry } from "../origin";
 import type { SyntaxFault } from "../reading";
 import { maskKeys } from "../secrets";
+import { LazyOrigin } from "./lazy-origin";
+import { visitAround } from "./outline";
+import { type Part, checkDepth, joined } from "./parts";
 
 export interface JsonTree {
   data: Data;
   origin: Origin;
   comments: Span[];
   syntaxFaults: SyntaxFault[];
+  /** The outermost lists and objects that hold no error, in text order. */
+  parts: Part[];
+  /** The known parts past the place where the parser gave up. */
+  unreached: Part[];
+}
+
+export interface TreeOptions {
+  /** Rounds integers above 2^53, as `JSON.parse` does. */
+  rounds?: boolean;
+  /** These are taken as they are, with no report of the comments in them. It may throw a `SwallowedPart`. */
+  known?: readonly Part[];
 }
 
 /** Text that is no JSON at all has one in every word. */
@@ -30,18 +44,20 @@ interface OpenObject {
   key?: { name: string; span: Span };
 }
 
-type Open = { start: number; container: Container; lists: OpenList[] } & (OpenList | OpenObject);
+type Open = { start: number; container: Container; lists: OpenList[]; firstPart: number } & (OpenList | OpenObject);
 
 /**
  * Around a syntax error the parser's recovery is a guess. So an object that holds one has only defaults,
  * and a list has a gap wherever an item could have been lost.
  */
-export function readJsonTree(text: string): JsonTree {
+export function readJsonTree(text: string, { rounds, known = [] }: TreeOptions = {}): JsonTree {
   const tree: JsonTree = {
     data: null,
     origin: { span: { start: 0, end: text.length } },
     comments: [],
     syntaxFaults: [],
+    parts: [],
+    unreached: [],
   };
   const stack: Open[] = [];
   let rootList: OpenList | undefined;
@@ -72,12 +88,35 @@ export function readJsonTree(text: string): JsonTree {
     }
   }
 
+  function addList(list: OpenList, span: Span): void {
+    const parent = stack.at(-1);
+    if (parent) parent.lists.push(list);
+    else rootList = list;
+    add(list.items, { span, children: list.origins });
+  }
+
+  function addKnown(part: Part): void {
+    const { start, brackets, data } = part;
+    checkDepth(data, brackets.length, stack.length + 1);
+    tree.parts.push(part);
+    const origin = new LazyOrigin(text, start, brackets, data);
+    if (isList(data)) addList({ items: [...data], origins: origin.inOrder() }, origin.span);
+    else add(data, origin);
+  }
+
+  function valueOf(scanned: Data, { start, end }: Span): Data {
+    if (typeof scanned === "number") return rounds ? scanned : exactNumber(text.slice(start, end));
+    // The parser's strings are slices, which would keep something of every version of the text alive.
+    return known.length > 0 ? ((tryParse(text.slice(start, end)) as Data | undefined) ?? scanned) : scanned;
+  }
+
   function open(start: number, kind: "list" | "object"): void {
     const contents = kind === "list" ? { items: [], origins: [] } : { members: new Map(), origins: new Map() };
     stack.push({
       start,
       container: { kind, entries: [], damaged: false },
       lists: [],
+      firstPart: tree.parts.length,
       ...contents,
     });
     checkNesting(stack.length);
@@ -94,62 +133,56 @@ export function readJsonTree(text: string): JsonTree {
     if (container.damaged && parent) parent.container.damaged = true;
     // A stray bracket ends a list early, and the error shows only in what holds the list.
     if (container.damaged) for (const list of closed.lists) addGap(list, offset);
+    let data: Data;
     if ("items" in closed) {
       if (text[offset] !== "]") addGap(closed, offset);
-      if (parent) parent.lists.push(closed);
-      else rootList = closed;
-      add(closed.items, { span, children: closed.origins });
+      addList(closed, span);
+      // An error further on may still add a gap to the list in the tree.
+      data = [...closed.items];
     } else {
-      add(container.damaged ? withOnlyDefaults(closed) : Object.fromEntries(closed.members), {
-        span,
-        literal: container,
-        children: closed.origins,
-      });
+      data = container.damaged ? withOnlyDefaults(closed) : Object.fromEntries(closed.members);
+      add(data, { span, literal: container, children: closed.origins });
     }
+    if (!container.damaged) tree.parts.push(joined(span, data, tree.parts.splice(closed.firstPart)));
     if (container.damaged && parent && "items" in parent) addGap(parent, offset);
   }
 
-  visit(
-    text,
-    {
-      onObjectBegin: (offset) => open(offset, "object"),
-      onArrayBegin: (offset) => open(offset, "list"),
-      onObjectEnd: close,
-      onArrayEnd: close,
-      onObjectProperty(name, start, length) {
-        const parent = stack.at(-1);
-        if (parent && "members" in parent) parent.key = { name, span: { start, end: start + length } };
-      },
-      onLiteralValue(value: Data, start, length) {
-        const span = { start, end: start + length };
-        const parent = stack.at(-1);
-        // The parser hands over a string even when it has just complained about it.
-        const broken = lastFault === start && parent && "items" in parent;
-        add(broken ? new Unknown("") : typeof value === "number" ? exactNumber(text.slice(start, span.end)) : value, {
-          span,
-        });
-      },
-      onComment: (start, length) => tree.comments.push({ start, end: start + length }),
-      onError(code, offset, length) {
-        lastFault = offset;
-        if (tree.syntaxFaults.length < MOST_FAULTS)
-          tree.syntaxFaults.push({
-            offset,
-            message: describe(printParseErrorCode(code), text.slice(offset, offset + length)),
-            certain: true,
-          });
-        const inner = stack.at(-1);
-        if (inner) inner.container.damaged = true;
-        const list = inner ? "items" in inner && inner : rootList;
-        if (!list) return;
-        // A stray brace ends an object early, and the error shows only after it.
-        const mayFollowCutItem = offset < text.length && isObject(list.items.at(-1));
-        if (mayFollowCutItem) list.items[list.items.length - 1] = new Gap("");
-        addGap(list, offset);
-      },
+  tree.unreached = visitAround(text, known, {
+    onPart: addKnown,
+    onObjectBegin: (offset) => open(offset, "object"),
+    onArrayBegin: (offset) => open(offset, "list"),
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onObjectProperty(name, start, length) {
+      const parent = stack.at(-1);
+      if (parent && "members" in parent) parent.key = { name, span: { start, end: start + length } };
     },
-    { allowTrailingComma: true },
-  );
+    onLiteralValue(value: Data, start, length) {
+      const span = { start, end: start + length };
+      const parent = stack.at(-1);
+      // The parser hands over a string even when it has just complained about it.
+      const broken = lastFault === start && parent && "items" in parent;
+      add(broken ? new Unknown("") : valueOf(value, span), { span });
+    },
+    onComment: (start, length) => tree.comments.push({ start, end: start + length }),
+    onError(code, offset, length) {
+      lastFault = offset;
+      if (tree.syntaxFaults.length < MOST_FAULTS)
+        tree.syntaxFaults.push({
+          offset,
+          message: describe(printParseErrorCode(code), text.slice(offset, offset + length)),
+          certain: true,
+        });
+      const inner = stack.at(-1);
+      if (inner) inner.container.damaged = true;
+      const list = inner ? "items" in inner && inner : rootList;
+      if (!list) return;
+      // A stray brace ends an object early, and the error shows only after it.
+      const mayFollowCutItem = offset < text.length && isObject(list.items.at(-1));
+      if (mayFollowCutItem) list.items[list.items.length - 1] = new Gap("");
+      addGap(list, offset);
+    },
+  });
   return tree;
 }
 
