@@ -1,5 +1,6 @@
 /** Tells Chat Completions data from its many look-alikes. Relevance goes by shape, never by the word Kimi. */
 import { type Data, type DataList, type DataObject, type Gap, field, isList, isObject } from "./data";
+import { positionsWhere } from "./sift";
 
 export const CHAT_ROLES: ReadonlySet<unknown> = new Set([
   "system",
@@ -65,19 +66,27 @@ function shapeOfRequest(request: DataObject): ForeignShape | undefined {
   if (request.input !== undefined && request.messages === undefined) return { owner: "other", distinctive: true };
   if (isToolSet(request.tools)) return { owner: "Vercel AI SDK", distinctive: true };
   if (request.system !== undefined && !hasChatOnlyForms(request)) return { owner: "other", distinctive: true };
+  const { messages, model } = request;
+  if (!isList(messages)) return undefined;
   let found: ForeignShape | undefined;
-  let hasOtherRole = false;
-  let hasResultId = false;
-  for (const message of isList(request.messages) ? request.messages : []) {
-    if (!isObject(message)) continue;
-    const shape = shapeOfMessage(message, request);
+  const strange = positionsWhere(messages, isStrange);
+  for (const position of strange) {
+    const message = messages[position];
+    const shape = isObject(message) ? shapeOfMessage(message, model) : undefined;
     if (shape?.distinctive) return shape;
     found ??= shape;
-    hasOtherRole ||= typeof message.role === "string" && !CHAT_ROLES.has(message.role);
-    hasResultId ||= message.tool_call_id !== undefined;
   }
+  if (found || strange.length === 0) return found;
   // Beside a tool_call_id, a strange role is more likely a typo than an app's own.
-  return found ?? (hasOtherRole && !hasResultId ? { owner: "other", distinctive: false } : undefined);
+  const hasResultId = messages.some((message) => isObject(message) && message.tool_call_id !== undefined);
+  return hasResultId ? undefined : { owner: "other", distinctive: false };
+}
+
+/** It has another library's shape, or a role that Chat Completions does not have. */
+function isStrange(message: Data | Gap): boolean {
+  if (!isObject(message)) return false;
+  const { role } = message;
+  return (typeof role === "string" && !CHAT_ROLES.has(role)) || shapeOfMessage(message, undefined) !== undefined;
 }
 
 /** Tools by name, where Chat Completions has an array. */
@@ -92,7 +101,7 @@ function hasChatOnlyForms({ messages, tools }: DataObject): boolean {
   return (isList(messages) && messages.some(isChatOnly)) || (isList(tools) && tools.some(isToolDefinition));
 }
 
-function shapeOfMessage(message: DataObject, { model }: DataObject): ForeignShape | undefined {
+function shapeOfMessage(message: DataObject, model: Data | undefined): ForeignShape | undefined {
   const { role, content, tool_calls: calls } = message;
   if (isList(content)) {
     for (const part of content) {

@@ -1,4 +1,15 @@
-import { type Data, type DataList, type DataObject, type Path, field, hasItems, isList, isObject } from "./data";
+import {
+  type Data,
+  type DataList,
+  type DataObject,
+  type Gap,
+  type Path,
+  field,
+  hasItems,
+  isList,
+  isObject,
+} from "./data";
+import { positionsWhere } from "./sift";
 
 export interface DeclaredTool {
   path: Path;
@@ -13,11 +24,15 @@ export const VALID_TOOL_NAME = /^[a-zA-Z_][\w-]{0,127}$/;
 
 const TOP_LEVEL: Path = ["tools"];
 
+export function carriesTools(message: Data | Gap): boolean {
+  return isObject(message) && message.tools != null;
+}
+
 /** Visits the list of tools at the top level, then those of dynamic tool messages. */
 export function forEachToolList({ tools, messages }: DataObject, visit: (tools: DataList, path: Path) => void): void {
   if (isList(tools)) visit(tools, TOP_LEVEL);
   if (!isList(messages)) return;
-  for (let position = 0; position < messages.length; position++) {
+  for (const position of positionsWhere(messages, carriesTools)) {
     const message = messages[position];
     if (isObject(message) && isList(message.tools)) visit(message.tools, ["messages", position, "tools"]);
   }

@@ -5,6 +5,8 @@ import type { Location } from "../rule";
 export interface Chain {
   messages: DataList;
   turns: Turn[];
+  /** The turns with a call or a result that is not paired with a plain answer in the same turn. */
+  unsettled: Turn[];
   calls: Call[];
   results: Result[];
 }
@@ -15,10 +17,10 @@ export interface Turn {
   position: number;
   /** Absent at the start of the list, and where the message is not known. */
   message?: DataObject;
-  calls: Call[];
+  calls: readonly Call[];
   /** It may make calls beyond those listed. */
   open: boolean;
-  results: Result[];
+  results: readonly Result[];
   /** `unknown`: what follows the run may hold more results. */
   endsOn: "message" | "unknown" | "end";
 }

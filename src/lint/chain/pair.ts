@@ -3,12 +3,20 @@ import { type Data, Unknown, identityOf } from "../data";
 import { type Call, type Chain, type Result, type Turn, functionField } from "./model";
 
 export function pair(chain: Chain): void {
-  const busyTurns = chain.turns.filter((turn) => turn.calls.length > 0 || turn.results.length > 0);
-  for (const turn of busyTurns) pairWithinTurn(turn);
-  if (chain.calls.every((call) => call.result)) return;
-  pairAcrossTurns(busyTurns, "late");
-  pairAcrossTurns(busyTurns.toReversed(), "early");
-  for (const turn of busyTurns) pairWrongIds(turn);
+  const { turns, unsettled } = chain;
+  for (const turn of turns) {
+    if (turn.calls.length === 0 && turn.results.length === 0) continue;
+    pairWithinTurn(turn);
+    if (turn.calls.length !== turn.results.length || !turn.results.every(isAnswer)) unsettled.push(turn);
+  }
+  if (unsettled.every((turn) => turn.calls.every((call) => call.result))) return;
+  pairAcrossTurns(unsettled, "late");
+  pairAcrossTurns(unsettled.toReversed(), "early");
+  for (const turn of unsettled) pairWrongIds(turn);
+}
+
+function isAnswer({ fate }: Result): boolean {
+  return fate === "answers";
 }
 
 export function isUnanswered(call: Call): boolean {
@@ -49,7 +57,8 @@ class CallQueues {
 }
 
 function pairWithinTurn(turn: Turn): void {
-  const [onlyCall, onlyResult] = [turn.calls[0], turn.results[0]];
+  const onlyCall = turn.calls[0];
+  const onlyResult = turn.results[0];
   // Most turns are one call and its answer, which need no index.
   if (
     turn.calls.length === 1 &&

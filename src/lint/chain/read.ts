@@ -4,6 +4,8 @@ import { CHAT_ROLES } from "../shapes";
 import type { Call, Chain, Result, Turn } from "./model";
 import { pair } from "./pair";
 
+const NONE: readonly never[] = [];
+
 /** Cuts the messages into turns, the way the server walks them, and pairs results with calls. */
 export function readChain({ request, extent, target }: Subject): Chain {
   const messages = isList(request.messages) ? request.messages : [];
@@ -11,13 +13,13 @@ export function readChain({ request, extent, target }: Subject): Chain {
   let turn: Turn = {
     position: -1,
     message: undefined,
-    calls: [],
+    calls: NONE,
     open: extent.start === "open",
-    results: [],
+    results: NONE,
     endsOn: "end",
   };
 
-  const chain: Chain = { messages, turns: [turn], calls: [], results: [] };
+  const chain: Chain = { messages, turns: [turn], unsettled: [], calls: [], results: [] };
 
   /** By id, this turn's calls less its results. It is only built for a result that has the wrong role. */
   let pending: Map<unknown, number> | undefined;
@@ -32,7 +34,7 @@ export function readChain({ request, extent, target }: Subject): Chain {
   const addResult = (position: number, message: DataObject, fate: Result["fate"]) => {
     const id = pairingId(field(message, "tool_call_id"));
     const result = { turn, position, message, id, fate, call: undefined };
-    turn.results.push(result);
+    turn.results = extended(turn.results, result);
     chain.results.push(result);
     count(result, -1);
   };
@@ -59,19 +61,20 @@ export function readChain({ request, extent, target }: Subject): Chain {
     } else {
       turn.endsOn = message ? "message" : "unknown";
       const calls = message?.role === "assistant" ? field(message, "tool_calls") : undefined;
-      turn = { position, message, calls: [], open: !message || isHole(calls), results: [], endsOn: "end" };
+      turn = { position, message, calls: NONE, open: !message || isHole(calls), results: NONE, endsOn: "end" };
 
       chain.turns.push(turn);
       pending = undefined;
       if (!isList(calls)) continue;
-      for (const [index, data] of calls.entries()) {
+      for (let index = 0; index < calls.length; index++) {
+        const data = calls[index] ?? null;
         if (data instanceof Gap) {
           turn.open = true;
           continue;
         }
         const id = pairingId(field(data, "id"));
         const call = { turn, index, data, id, twinOf: undefined, result: undefined, mayBeAnswered: false };
-        turn.calls.push(call);
+        turn.calls = extended(turn.calls, call);
         chain.calls.push(call);
       }
     }
@@ -82,4 +85,11 @@ export function readChain({ request, extent, target }: Subject): Chain {
   if (isScript) for (const each of chain.turns) each.endsOn = "unknown";
   pair(chain);
   return chain;
+}
+
+/** Most turns have one call or none, and a first `push` would make room for seventeen. */
+function extended<Item>(items: readonly Item[], item: Item): readonly Item[] {
+  if (items === NONE) return [item];
+  (items as Item[]).push(item);
+  return items;
 }

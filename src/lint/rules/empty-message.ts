@@ -6,6 +6,7 @@ import { isPlainRequest } from "../fields";
 import { lastKnownPosition } from "../prefill";
 import { type Reporter, type Rule, type RuleContext, show } from "../rule";
 import { CHAT_ROLES } from "../shapes";
+import { positionsWhere } from "../sift";
 
 export const emptyMessage: Rule = {
   id: "empty-message",
@@ -21,11 +22,11 @@ export const emptyMessage: Rule = {
       report({ severity: "error", at: { path: ["messages"] }, message });
     }
     // An empty turn before an orphaned result has lost its calls, and the result is reported.
-    const lostCalls = context.chain.results.filter(
-      ({ fate, turn }) => fate === "orphan" && turn.message?.role === "assistant",
+    const lostCalls = context.chain.unsettled.filter(
+      ({ message, results }) => message?.role === "assistant" && results.some(({ fate }) => fate === "orphan"),
     );
-    const spared = lostCalls.length > 0 ? new Set(lostCalls.map(({ turn }) => turn.position)) : undefined;
-    for (let position = 0; position < messages.length; position++) {
+    const spared = lostCalls.length > 0 ? new Set(lostCalls.map(({ position }) => position)) : undefined;
+    for (const position of positionsWhere(messages, mayBeEmpty)) {
       const message = messages[position];
       if (!isObject(message) || spared?.has(position)) continue;
       const content = field(message, "content");
@@ -35,13 +36,23 @@ export const emptyMessage: Rule = {
   },
 };
 
+function mayBeEmpty(message: Data | Gap): boolean {
+  if (!isObject(message)) return false;
+  const { content } = message;
+  return isBlank(content) ? !carriesMoreThanContent(message) : isList(content) && content.some(isEmptyPart);
+}
+
+function isEmptyPart(part: Data | Gap): boolean {
+  return isObject(part) && part.type === "text" && (field(part, "text") ?? "") === "";
+}
+
 function carriesMoreThanContent(message: DataObject): boolean {
   return !isBlank(field(message, "tool_calls")) || !isBlank(field(message, "tools")) || message.function_call != null;
 }
 
 function checkBlank({ chain, extent }: RuleContext, message: DataObject, position: number, report: Reporter): void {
   const { role, content } = message;
-  if (carriesMoreThanContent(message) || !CHAT_ROLES.has(role) || role === "function") return;
+  if (!CHAT_ROLES.has(role) || role === "function") return;
   const at = { path: ["messages", position, content === undefined ? "role" : "content"] };
   if (role === "tool") {
     // What an empty string does in a result is not known.
@@ -71,15 +82,16 @@ function checkBlank({ chain, extent }: RuleContext, message: DataObject, positio
 }
 
 function checkParts(message: DataObject, parts: DataList, position: number, report: Reporter): void {
-  const isEmpty = (part: Data | Gap) => isObject(part) && part.type === "text" && (field(part, "text") ?? "") === "";
   parts.forEach((part, index) => {
-    if (!isEmpty(part)) return;
+    if (!isEmptyPart(part)) return;
     const path = ["messages", position, "content", index];
     report({
       severity: "error",
       at: { path: [...path, "text"] },
       message: t("This text part is empty, so Kimi answers 400. Leave it out."),
-      fixes: () => [parts.every(isEmpty) ? emptied(message, position) : fix(t("Remove the empty part"), remove(path))],
+      fixes: () => [
+        parts.every(isEmptyPart) ? emptied(message, position) : fix(t("Remove the empty part"), remove(path)),
+      ],
     });
   });
 }

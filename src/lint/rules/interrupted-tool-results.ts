@@ -11,10 +11,11 @@ export const interruptedToolResults: Rule = {
   id: "interrupted-tool-results",
   summary: () => t("Another message between a tool call and its results."),
   scope: "any",
-  check({ chain: { turns } }, report) {
+  check({ chain: { turns, unsettled } }, report) {
+    if (!unsettled.some(hasLateResult)) return;
     const merged = new Set<Turn>();
     for (const [index, turn] of turns.entries()) {
-      if (!turn.calls.some(({ result }) => result?.fate === "late") || merged.has(turn)) continue;
+      if (!hasLateResult(turn) || merged.has(turn)) continue;
       const late = lateResults(turn);
       const [first] = late;
       const interrupter = turns[index + 1];
@@ -50,6 +51,10 @@ export const interruptedToolResults: Rule = {
     }
   },
 };
+
+function hasLateResult(turn: Turn): boolean {
+  return turn.calls.some(({ result }) => result?.fate === "late");
+}
 
 function lateResults(turn: Turn): Result[] {
   return turn.calls.flatMap(({ result }) => (result?.fate === "late" ? [result] : []));

@@ -3,6 +3,7 @@ import { type Data, type DataList, type DataObject, type Gap, type Path, Unknown
 import { field, isGiven, isHole, isList, isObject, isTemplate } from "../data";
 import { Moved, fix, set } from "../edits";
 import { type Report, type Rule, show, showAny } from "../rule";
+import { positionsWhere } from "../sift";
 
 /** By MIME subtype, with the other names that the same formats go by. */
 const FORMATS = {
@@ -20,7 +21,7 @@ export const invalidContentPart: Rule = {
   summary: () => t("A content part of a type, a format or an address that Kimi does not read."),
   scope: "moonshot",
   check({ chain: { messages } }, report) {
-    for (let position = 0; position < messages.length; position++) {
+    for (const position of positionsWhere(messages, hasOtherParts)) {
       const message = messages[position];
       if (!isObject(message) || !isList(message.content)) continue;
       if (message.role === "tool" && isPlainData(message.content)) {
@@ -28,13 +29,21 @@ export const invalidContentPart: Rule = {
         continue;
       }
       message.content.forEach((part, index) => {
-        if (isObject(part) && part.type === "text" && typeof part.text === "string") return;
+        if (isText(part)) return;
         const fault = faultOf(part, ["messages", position, "content", index]);
         if (fault) report(fault);
       });
     }
   },
 };
+
+function hasOtherParts(message: Data | Gap): boolean {
+  return isObject(message) && isList(message.content) && !message.content.every(isText);
+}
+
+function isText(part: Data | Gap): boolean {
+  return isObject(part) && part.type === "text" && typeof part.text === "string";
+}
 
 function error(path: Path, message: string, fixes?: Report["fixes"]): Report {
   return { severity: "error", at: { path }, message, fixes };
@@ -70,8 +79,8 @@ function faultOf(part: Data | Gap, path: Path): Report | undefined {
   }
   const typePath = [...path, "type"];
   // Reasoning is also text, and must not become part of the answer.
-  const isText = part.text !== undefined && (type == null || type === "input_text" || type === "output_text");
-  const meant = isText ? "text" : ["image_url", "video_url"].find((key) => part[key] !== undefined);
+  const holdsText = part.text !== undefined && (type == null || type === "input_text" || type === "output_text");
+  const meant = holdsText ? "text" : ["image_url", "video_url"].find((key) => part[key] !== undefined);
   return error(
     typePath,
     type == null

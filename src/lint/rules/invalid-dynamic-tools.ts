@@ -14,6 +14,8 @@ import {
 import { Moved, type Edit, type Fix, fix, remove, set } from "../edits";
 import { type Report, type Rule, type RuleContext, show, showAny } from "../rule";
 import { CHAT_ROLES } from "../shapes";
+import { positionsWhere } from "../sift";
+import { carriesTools } from "../tools";
 
 export const invalidDynamicTools: Rule = {
   id: "invalid-dynamic-tools",
@@ -21,9 +23,9 @@ export const invalidDynamicTools: Rule = {
   scope: "moonshot",
   check(context, report) {
     const { messages } = context.chain;
-    for (let position = 0; position < messages.length; position++) {
+    for (const position of positionsWhere(messages, carriesTools)) {
       const message = messages[position];
-      const fault = isObject(message) && message.tools != null ? faultOf(context, message, position) : undefined;
+      const fault = isObject(message) ? faultOf(context, message, position) : undefined;
       if (fault) report({ severity: "error", ...fault });
     }
   },

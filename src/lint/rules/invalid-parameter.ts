@@ -7,6 +7,7 @@ import { field, isGiven, isHole, isList, isObject, isTemplate } from "../data";
 import { Moved, type Fix, fix, removeKey, set } from "../edits";
 import { FIELD_TYPES, type JsonType, budgetKeyOf, describeType, hasType, isPlainRequest } from "../fields";
 import { type Report, type Rule, type RuleContext, show, showAny } from "../rule";
+import { positionsWhere } from "../sift";
 
 const MOST_STOPS = 5;
 const MOST_STOP_BYTES = 32;
@@ -64,35 +65,41 @@ function wrongType(path: Path, value: Data, type: JsonType, error: Complain): vo
 }
 
 function checkMessages({ chain: { messages }, extent }: RuleContext, error: Complain): void {
-  const check = (position: number, key: string, value: Data | undefined, type: JsonType) => {
-    if (isGiven(value) && !hasType(value, type)) wrongType(["messages", position, key], value, type, error);
-  };
-  for (let position = 0; position < messages.length; position++) {
+  for (const position of positionsWhere(messages, isFaulty)) {
     const message = messages[position];
-    if (!isObject(message)) {
-      if (isGiven(message) && !isTemplate(message) && extent.end === "sent")
-        error(
-          ["messages", position],
-          t("A message must be an object, not {0}, or Kimi answers 400.", showAny(message)),
-        );
-      continue;
-    }
-    const { content, name, partial, tool_calls: calls, reasoning_content: reasoning } = message;
-    if (message.prompt_cache_breakpoint !== undefined) checkBreakpoint(message, ["messages", position], error);
-    check(position, "name", name, "string");
-    check(position, "partial", partial, "boolean");
-    check(position, "tool_calls", calls, "array");
-    check(position, "reasoning_content", reasoning, "string");
-    if (typeof content === "string" || !isGiven(content)) continue;
-    const path = ["messages", position, "content"];
-    if (isList(content)) {
-      content.forEach((part, index) => isObject(part) && checkBreakpoint(part, [...path, index], error));
-    } else if (isObject(content) && typeof content.type === "string" && content[content.type] !== undefined) {
-      wrongType(path, content, "array", error);
-    } else {
-      wrongType(path, content, "string", error);
-    }
+    if (isObject(message)) checkMessage(message, position, error);
+    else if (isGiven(message) && !isTemplate(message) && extent.end === "sent")
+      error(["messages", position], t("A message must be an object, not {0}, or Kimi answers 400.", showAny(message)));
   }
+}
+
+function isFaulty(message: Data | Gap): boolean {
+  if (!isObject(message)) return true;
+  let hasFault = false;
+  checkMessage(message, 0, () => (hasFault = true));
+  return hasFault;
+}
+
+function checkMessage(message: DataObject, position: number, error: Complain): void {
+  const { content, name, partial, tool_calls: calls, reasoning_content: reasoning } = message;
+  if (message.prompt_cache_breakpoint !== undefined) checkBreakpoint(message, ["messages", position], error);
+  checkMember(position, "name", name, "string", error);
+  checkMember(position, "partial", partial, "boolean", error);
+  checkMember(position, "tool_calls", calls, "array", error);
+  checkMember(position, "reasoning_content", reasoning, "string", error);
+  if (typeof content === "string" || !isGiven(content)) return;
+  const path = ["messages", position, "content"];
+  if (isList(content)) {
+    content.forEach((part, index) => isObject(part) && checkBreakpoint(part, [...path, index], error));
+  } else if (isObject(content) && typeof content.type === "string" && content[content.type] !== undefined) {
+    wrongType(path, content, "array", error);
+  } else {
+    wrongType(path, content, "string", error);
+  }
+}
+
+function checkMember(position: number, key: string, value: Data | undefined, type: JsonType, error: Complain): void {
+  if (isGiven(value) && !hasType(value, type)) wrongType(["messages", position, key], value, type, error);
 }
 
 function checkStop({ stop }: DataObject, error: Complain): void {

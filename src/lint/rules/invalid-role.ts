@@ -2,10 +2,11 @@ import { t } from "@vscode/l10n";
 import { assistantTurn, callOf } from "../chain/insert-assistant";
 import { type Call, functionField } from "../chain/model";
 import { idToAnswer } from "../chain/repairs";
-import { type DataObject, Unknown, field, isGiven, isObject, isTemplate } from "../data";
+import { type Data, type DataObject, type Gap, Unknown, field, isGiven, isObject, isTemplate } from "../data";
 import { Moved, type Edit, type Fix, type NewValue, fix, rename, set } from "../edits";
 import { isPlainRequest } from "../fields";
 import { type Rule, type RuleContext, show, showAny } from "../rule";
+import { positionsWhere } from "../sift";
 import { nearest } from "../spelling";
 import { expectsReasoning } from "../target";
 
@@ -30,11 +31,11 @@ export const invalidRole: Rule = {
   scope: "moonshot",
   check(context, report) {
     const { messages } = context.chain;
-    for (let position = 0; position < messages.length; position++) {
+    for (const position of positionsWhere(messages, hasOtherRole)) {
       const message = messages[position];
       if (!isObject(message)) continue;
       const role = field(message, "role");
-      if (PASSING.has(role) || role instanceof Unknown || isTemplate(role)) continue;
+      if (role instanceof Unknown || isTemplate(role)) continue;
       const meant = roleMeantBy(message);
       // Until a list is sent, an entry that resembles no message may be an app's own, which it filters out.
       if ((meant === undefined || role == null) && (context.extent.end !== "sent" || !isPlainRequest(context)))
@@ -56,6 +57,10 @@ export const invalidRole: Rule = {
     }
   },
 };
+
+function hasOtherRole(message: Data | Gap): boolean {
+  return isObject(message) && !PASSING.has(message.role);
+}
 
 function roleMeantBy({ role, tool_call_id: id, tool_calls: calls }: DataObject): string | undefined {
   if (id != null) return "tool";

@@ -2,19 +2,22 @@ import { t } from "@vscode/l10n";
 import { tryParse } from "../../api/json";
 import { excerpt } from "../../api/text";
 import { callPath } from "../chain/model";
-import { Unknown, field, isObject } from "../data";
+import { type Data, type DataObject, type Gap, Unknown, field, isList, isObject } from "../data";
 import { type Rule, show } from "../rule";
+import { positionsWhere } from "../sift";
 
 export const invalidToolArguments: Rule = {
   id: "invalid-tool-arguments",
   summary: () => t("Call arguments that are not a string of complete JSON."),
   scope: "any",
   check({ chain, target }, report) {
+    const positions = positionsWhere(chain.messages, makesFaultyCall);
+    if (positions.length === 0) return;
+    const suspects = new Set(positions);
     for (const call of chain.calls) {
-      const fn = field(call.data, "function");
-      if (!isObject(fn)) continue;
-      const args = field(fn, "arguments");
-      if (args instanceof Unknown || (typeof args === "string" && tryParse(args) !== undefined)) continue;
+      const fn = suspects.has(call.turn.position) ? faultyFunctionOf(call.data) : undefined;
+      if (!fn) continue;
+      const args = fn.arguments;
       const path = callPath(call, "function", "arguments");
       const name = show(fn.name);
 
@@ -53,3 +56,15 @@ export const invalidToolArguments: Rule = {
     }
   },
 };
+
+function makesFaultyCall(message: Data | Gap): boolean {
+  return isObject(message) && isList(message.tool_calls) && message.tool_calls.some(faultyFunctionOf);
+}
+
+/** The `function` of a call, unless its arguments may be right. */
+function faultyFunctionOf(call: Data | Gap): DataObject | undefined {
+  const fn = isObject(call) ? call.function : undefined;
+  if (!isObject(fn)) return undefined;
+  const args = field(fn, "arguments");
+  return args instanceof Unknown || (typeof args === "string" && tryParse(args) !== undefined) ? undefined : fn;
+}

@@ -1,15 +1,17 @@
 import { t } from "@vscode/l10n";
-import { type Path, field, isObject } from "../data";
+import { type Data, type Gap, type Path, field, isObject } from "../data";
 import type { Edit, Fix } from "../edits";
 import { lastKnownPosition } from "../prefill";
 import { type Rule, show } from "../rule";
+import { positionsWhere } from "../sift";
 
 export const misplacedPartial: Rule = {
   id: "misplaced-partial",
   summary: () => t("A partial flag anywhere but on a closing assistant message."),
   scope: "any",
   check({ request, chain: { messages }, extent }, report) {
-    if (request.partial !== true && !messages.some((item) => isObject(item) && item.partial === true)) return;
+    const flagged = positionsWhere(messages, isPartial);
+    if (request.partial !== true && flagged.length === 0) return;
     const lastPosition = lastKnownPosition(messages);
     const last = messages.at(-1);
     const canBePrefill =
@@ -33,8 +35,9 @@ export const misplacedPartial: Rule = {
       const message = t("partial is no field of the request. Put it on the last message, an assistant message.");
       report({ severity: "warning", at: { path: ["partial"], key: true }, message, fixes: fixes(["partial"]) });
     }
-    for (const [position, item] of messages.entries()) {
-      if (!isObject(item) || item.partial !== true || typeof item.role !== "string") continue;
+    for (const position of flagged) {
+      const item = messages[position];
+      if (!isObject(item) || typeof item.role !== "string") continue;
       if (item.role === "assistant" && position === lastPosition) continue;
       const path = ["messages", position, "partial"];
       report({
@@ -58,3 +61,7 @@ export const misplacedPartial: Rule = {
     }
   },
 };
+
+function isPartial(message: Data | Gap): boolean {
+  return isObject(message) && message.partial === true;
+}

@@ -13,7 +13,7 @@ export const orphanToolResult: Rule = {
     let inserter: AssistantInserter | undefined;
     const insertAssistant: AssistantInserter = (turn, orphans) =>
       (inserter ??= assistantInserter(context))(turn, orphans);
-    for (const turn of context.chain.turns) {
+    for (const turn of context.chain.unsettled) {
       if (turn.results.every(({ fate }) => fate === "answers")) continue;
       // The orphans of a run share one fix, which is built once.
       let forRun: Fix | undefined;

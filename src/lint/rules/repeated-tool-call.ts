@@ -2,11 +2,15 @@ import { t } from "@vscode/l10n";
 import { DEFAULT_GUARD, type Repeat } from "../../api/guard";
 import { LoopGuard, describeRepeat } from "../../guard/loop-guard";
 import { canonical } from "../../guard/signature";
-import { type Turn, callPath, functionField } from "../chain/model";
+import { type Call, type Turn, callPath, functionField } from "../chain/model";
 import { exchangesOf, stretchesOf } from "../chain/rounds";
+import { type DataObject, isObject } from "../data";
 import type { Location, Report, Reporter, Rule } from "../rule";
+import { isUnchanging } from "../sift";
 
 const FIRST_REMINDER = Math.min(...DEFAULT_GUARD.remindAt);
+/** By call, its canonical arguments. Only for the calls of an unchanging list. */
+const spellings = new WeakMap<DataObject, string | undefined>();
 
 export const repeatedToolCall: Rule = {
   id: "repeated-tool-call",
@@ -14,31 +18,49 @@ export const repeatedToolCall: Rule = {
   scope: "any",
   check({ chain }, report) {
     if (chain.calls.length < FIRST_REMINDER) return;
-    for (const stretch of stretchesOf(chain, FIRST_REMINDER)) if (repeatsArguments(stretch)) findLoops(stretch, report);
+    const spell = isUnchanging(chain.messages) ? rememberedArguments : canonicalArguments;
+    for (const stretch of stretchesOf(chain, FIRST_REMINDER)) {
+      const repeated = callsWithCommonArguments(stretch, spell);
+      if (repeated.size > 0) findLoops(stretch, repeated, report);
+    }
   },
 };
 
-/** Comparing results is the costly part, and without the same arguments there is no need to. */
-function repeatsArguments(stretch: Turn[]): boolean {
-  const counts = new Map<string, number>();
-  for (const { calls } of stretch) {
-    for (const call of calls) {
-      const args = functionField(call, "arguments");
-      if (typeof args !== "string") continue;
-      const key = canonical(args);
-      const count = (counts.get(key) ?? 0) + 1;
-      if (count >= FIRST_REMINDER) return true;
-      counts.set(key, count);
-    }
-  }
-  return false;
+function canonicalArguments(call: Call): string | undefined {
+  const args = functionField(call, "arguments");
+  return typeof args === "string" ? canonical(args) : undefined;
 }
 
-function findLoops(stretch: Turn[], report: Reporter): void {
+function rememberedArguments(call: Call): string | undefined {
+  if (!isObject(call.data)) return undefined;
+  let spelling = spellings.get(call.data);
+  if (spelling === undefined) spellings.set(call.data, (spelling = canonicalArguments(call)));
+  return spelling;
+}
+
+/** Comparing results is the costly part, and without the same arguments there is no need to. */
+function callsWithCommonArguments(stretch: Turn[], spell: typeof canonicalArguments): Set<Call> {
+  const byArguments = new Map<string, Call[]>();
+  for (const { calls } of stretch) {
+    for (const call of calls) {
+      const key = spell(call);
+      if (key === undefined) continue;
+      const alike = byArguments.get(key);
+      if (alike) alike.push(call);
+      else byArguments.set(key, [call]);
+    }
+  }
+  const common = new Set<Call>();
+  for (const calls of byArguments.values())
+    if (calls.length >= FIRST_REMINDER) for (const call of calls) common.add(call);
+  return common;
+}
+
+function findLoops(stretch: Turn[], repeated: Set<Call>, report: Reporter): void {
   const guard = new LoopGuard();
   let loop: { first: Turn; remindedAt: Turn; repeat: Repeat } | undefined;
   for (const [index, turn] of stretch.entries()) {
-    const exchanges = exchangesOf(turn);
+    const exchanges = turn.calls.every((call) => repeated.has(call)) ? exchangesOf(turn) : undefined;
     const verdict = exchanges && guard.observe(exchanges);
     if (!verdict) guard.reset();
     if (verdict && verdict.count >= FIRST_REMINDER) {

@@ -12,7 +12,7 @@ export const unansweredToolCall: Rule = {
   summary: () => t("A tool call that has no result."),
   scope: "any",
   check({ chain, extent }, report) {
-    for (const turn of chain.turns) {
+    for (const turn of chain.unsettled) {
       if (turn.calls.every(({ result }) => result?.fate === "answers")) continue;
       for (const result of turn.results) if (result.fate === "wrong-role") report(answeredInWrongRole(result));
       fewerResultsThanCalls(turn, report);

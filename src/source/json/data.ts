@@ -1,3 +1,5 @@
+import type { DataList } from "../../lint/data";
+import type { Analysis } from "../analysis";
 import { type JsonVersion, readExactVersion, readNextVersion, readVersion } from "./version";
 
 export type JsonData = Pick<JsonVersion, "data" | "originOf" | "comments" | "syntaxFaults">;
@@ -5,6 +7,10 @@ export type JsonData = Pick<JsonVersion, "data" | "originOf" | "comments" | "syn
 /** What is kept from one version of a document for the next. */
 export interface JsonMemory {
   last?: JsonVersion;
+  /** By request, its messages. */
+  histories?: (DataList | undefined)[];
+  /** Of JSON Lines. */
+  lines?: Analysis[];
 }
 
 /** Below this many characters, parsing it all is as quick as finding the edit. */

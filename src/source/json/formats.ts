@@ -10,6 +10,7 @@ import {
   isObject,
   valueAt,
 } from "../../lint/data";
+import { positionsWhere } from "../../lint/sift";
 import type { Discovery } from "../discover";
 
 /** Where the verifier's results and the Python SDK's debug log keep `extra_body`, beside the request. */
@@ -38,7 +39,7 @@ export function withExtraBody(found: Discovery, root: Data): Discovery {
 /** The runner of Moonshot's K2-Vendor-Verifier turns the role `_input` into `system`. */
 export function withVerifierRoles(found: Discovery): Discovery {
   const { messages } = found.request;
-  if (!isList(messages) || !messages.some(isVerifierInput)) return found;
+  if (!isList(messages) || positionsWhere(messages, isVerifierInput).length === 0) return found;
   const sent = messages.map((message) => (isVerifierInput(message) ? { ...message, role: "system" } : message));
   return { ...found, request: { ...found.request, messages: sent }, body: { ...found.body, messages: sent } };
 }

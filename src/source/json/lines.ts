@@ -1,12 +1,14 @@
 /** JSON Lines. Each line is a document of its own, so a broken one hides nothing in the others. */
 import { t } from "@vscode/l10n";
-import type { Analysis, AnalysisOptions } from "../analysis";
+import type { Analysis, AnalysisOptions, Problem } from "../analysis";
 import { NO_CONFIG } from "../config";
 import { analyzeDocument, switchOff } from "../document";
-import { type Lifted, lift, shiftedBy } from "../embedding";
+import { lift, shiftedBy } from "../embedding";
 import { LimitError, checkSize } from "../limits";
 import type { Span } from "../origin";
+import type { SourceRequest, SyntaxFault } from "../reading";
 import { directiveIn } from "../suppressions";
+import { KnownLines } from "./known-lines";
 
 const NO_DATA = /^\s*($|#|\/\/|\/\*.*\*\/\s*$)/;
 
@@ -16,7 +18,10 @@ export class LineAnalyzer {
   private onNextLine: string[] = [];
   private opening: "unread" | "lone bracket" | "past" = "unread";
 
-  constructor(options: AnalysisOptions) {
+  constructor(
+    options: AnalysisOptions,
+    private readonly analyzeLine = analyzeDocument,
+  ) {
     this.inFile = { ...options, language: "json", isLine: true };
   }
 
@@ -32,7 +37,7 @@ export class LineAnalyzer {
     const options = without(this.inFile, this.onNextLine);
     if (options !== this.inFile) this.onNextLine = [];
     try {
-      return analyzeDocument(line, options);
+      return this.analyzeLine(line, options);
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
       const syntaxFaults = [{ offset: 0, message: error.message, certain: true, isLimit: true }];
@@ -50,8 +55,12 @@ export class LineAnalyzer {
 
 export function analyzeLines(text: string, options: AnalysisOptions): Analysis {
   checkSize(text.length, false);
-  const analyzer = new LineAnalyzer(options);
-  const parts: Lifted[] = [];
+  const { jsonMemory } = options;
+  const known = jsonMemory && new KnownLines(jsonMemory.lines);
+  const analyzer = new LineAnalyzer(options, known?.analyze);
+  const requests: SourceRequest[] = [];
+  const problems: Problem[] = [];
+  const syntaxFaults: SyntaxFault[] = [];
   const comments: Span[] = [];
   let index = 0;
   for (const line of text.split("\n")) {
@@ -59,17 +68,25 @@ export function analyzeLines(text: string, options: AnalysisOptions): Analysis {
     const bom = line.startsWith("\uFEFF") ? 1 : 0;
     const content = line.slice(bom, line.endsWith("\r") ? -1 : undefined);
     const analysis = analyzer.next(content);
-    if (analysis) parts.push(lift(analysis, shiftedBy(index + bom)));
-    else if (content.trim() !== "") comments.push({ start: index, end: index + bom + content.length });
+    if (analysis) {
+      const lifted = lift(analysis, shiftedBy(index + bom));
+      for (const request of lifted.requests) requests.push(request);
+      for (const problem of lifted.problems) problems.push(problem);
+      for (const comment of lifted.comments()) comments.push(comment);
+      if (lifted.syntaxFaults[0]) syntaxFaults.push(lifted.syntaxFaults[0]);
+    } else if (content.trim() !== "") {
+      comments.push({ start: index, end: index + bom + content.length });
+    }
     index += line.length + 1;
   }
+  if (jsonMemory) jsonMemory.lines = known?.lines;
   return {
     text,
     options: { ...options, language: "jsonl" },
-    requests: parts.flatMap((part) => part.requests),
-    problems: parts.flatMap((part) => part.problems),
-    syntaxFaults: parts.flatMap((part) => part.syntaxFaults.slice(0, 1)),
-    comments: () => [...comments, ...parts.flatMap((part) => part.comments())].sort((a, b) => a.start - b.start),
+    requests,
+    problems,
+    syntaxFaults,
+    comments: () => comments,
     sessionRules: (options.config ?? NO_CONFIG).rules,
   };
 }

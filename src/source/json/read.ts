@@ -1,5 +1,6 @@
 import { type DataObject, type Path, isList, isObject } from "../../lint/data";
 import type { Extent } from "../../lint/rule";
+import { carryOver } from "../../lint/sift";
 import { type Surroundings, resolveTarget } from "../../lint/target";
 import type { AnalysisOptions } from "../analysis";
 import { type Discovery, discover, isStoredConversation, opensConversation, otherVendorIn } from "../discover";
@@ -7,12 +8,14 @@ import { mayHoldRequest } from "../languages";
 import type { JsonString, Reading, SourceRequest } from "../reading";
 import { withExtraBody, withVerifierRoles } from "./formats";
 import { inString } from "./strings";
-import { readJsonData } from "./data";
+import { type JsonMemory, readJsonData } from "./data";
 
 const OPENS_JSON = /^\s*(\[\s*)?\{\s*"/;
 
 export function readJson(text: string, around: Surroundings, options: AnalysisOptions): Reading {
-  const { data, originOf, comments, syntaxFaults } = readJsonData(text, options);
+  // The memory is the whole document's, and a string or a line within it would push that out.
+  const jsonMemory = options.outer || options.isLine ? undefined : options.jsonMemory;
+  const { data, originOf, comments, syntaxFaults } = readJsonData(text, { exact: options.exact, jsonMemory });
   const foreignFile = syntaxFaults.length > 0 ? otherVendorIn(text) : undefined;
   // The span of a whole document is asked for on every keystroke, and without comments it needs no reading.
   const spanAt = (path: Path) =>
@@ -32,6 +35,7 @@ export function readJson(text: string, around: Surroundings, options: AnalysisOp
       strings.push({ content, around: outer, embedding: inString(text, () => spanAt(path)) });
     },
   });
+  if (jsonMemory) rememberHistories(jsonMemory, discoveries);
   const requests = discoveries.map((written): SourceRequest => {
     // A *.kimi.json is sent as it is written.
     const found = around.kimiFile ? written : withVerifierRoles(withExtraBody(written, data));
@@ -57,6 +61,14 @@ export function readJson(text: string, around: Surroundings, options: AnalysisOp
     };
   });
   return { requests, strings, syntaxFaults, comments: () => comments };
+}
+
+function rememberHistories(memory: JsonMemory, discoveries: Discovery[]): void {
+  memory.histories = discoveries.map(({ request: { messages } }, index) => {
+    if (!isList(messages)) return undefined;
+    carryOver(messages, memory.histories?.[index]);
+    return messages;
+  });
 }
 
 function extentOf({ request, value, path }: Discovery, { kimiFile }: Surroundings, isLine = false): Extent {
