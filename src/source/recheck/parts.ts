@@ -20,7 +20,7 @@ const COMMAND_LINE = /\.(add_argument|option|parse_args|opts)\(/;
 /** A key is also reported where it is only repeated. */
 const SPEAKS_FOR_FILE = /kimi-lens-ignore-file|\bimport \*\s*(#|$)|\bsk-[\w-]{32}/m;
 
-/** One statement with the comments above it, or several that share a line. */
+/** One statement or comment, or several that share a line. */
 export class Part {
   readonly text: string;
   readonly declares: ReadonlySet<string>;

@@ -10,37 +10,45 @@ export interface Piece extends Span {
   damage: string | undefined;
 }
 
-/** Cuts a program where a top-level statement begins a line, but never after a comment, which may be about that line. */
+/** Cuts a program where a top-level statement or comment begins a line. Blank lines after sound code are in no piece. */
 export function split(text: string, parser: CodeParser): Piece[] {
   const root = parser.parse(text).rootNode;
-  const { hasError } = root;
   const pieceFrom = (start: number): Piece => ({ start, end: text.length, nodes: [], damage: undefined });
   let piece = pieceFrom(0);
   const pieces = [piece];
-  let followsStatement = false;
+  const hasDirectives = Suppressions.mayBeIn(text);
+  let previous = 0;
   // If nothing could be recovered, the root itself is the error, and its children are loose.
   for (const node of root.isError ? [root] : root.namedChildren) {
     if (!node) continue;
     const start = node.startIndex;
-    if (followsStatement && text[start - 1] === "\n" && !Suppressions.mayBeIn(lineBefore(start, text))) {
+    // A comment that ignores a rule stays with the line that it is about.
+    if (text[start - 1] === "\n" && !(hasDirectives && Suppressions.mayBeIn(text.slice(previous, start)))) {
       piece.end = start;
       pieces.push((piece = pieceFrom(start)));
     }
-    followsStatement = node.type !== "comment";
-    if (followsStatement) piece.nodes.push(node);
+    previous = start;
+    if (node.type !== "comment") piece.nodes.push(node);
   }
-  if (!hasError && parser.skipped.length === 0) return pieces;
-
-  const isBroken = ({ nodes }: Piece) => hasError && nodes.some((node) => node.hasError);
-  return pieces.map((each, index) => {
-    const skipped = parser.skipped
-      .filter(({ start }) => contains(each, { start, end: start + 1 }))
-      .map(({ start, end }) => `${start - each.start}-${end - each.start}`);
-    const isDamaged = skipped.length > 0 || pieces.slice(index, index + 2).some(isBroken);
-    return isDamaged ? { ...each, damage: [...skipped, ...each.nodes.map((node) => node.toString())].join() } : each;
-  });
+  if (root.hasError || parser.skipped.length > 0) markDamage(pieces, parser.skipped);
+  for (const each of pieces) if (each.damage === undefined) each.end = endOfLastLine(each, text);
+  return pieces;
 }
 
-function lineBefore(lineStart: number, text: string): string {
-  return text.slice(text.lastIndexOf("\n", lineStart - 2) + 1, lineStart);
+function markDamage(pieces: Piece[], skipped: readonly Span[]): void {
+  let isBeforeError = false;
+  for (const piece of pieces.toReversed()) {
+    const isBroken = piece.nodes.some((node) => node.hasError);
+    const holes = skipped
+      .filter(({ start }) => contains(piece, { start, end: start + 1 }))
+      .map(({ start, end }) => `${start - piece.start}-${end - piece.start}`);
+    if (isBroken || isBeforeError || holes.length > 0)
+      piece.damage = [...holes, ...piece.nodes.map((node) => node.toString())].join();
+    if (piece.nodes.length > 0) isBeforeError = isBroken;
+  }
+}
+
+function endOfLastLine({ start, end }: Span, text: string): number {
+  const lineEnd = text.indexOf("\n", start + text.slice(start, end).trimEnd().length);
+  return lineEnd < 0 ? end : lineEnd + 1;
 }
