@@ -28,21 +28,25 @@ export class CodeParser {
       const statement = unbalancedStatement(tree.rootNode, kept);
       if (!statement) break;
       this.skipped.push(statement);
+      // Trees live in WebAssembly memory, which is not collected.
+      tree.delete();
       tree = this.reparse((kept = withoutStatement(kept, statement)));
     }
+    this.last?.tree.delete();
+    this.last = { text: kept, tree };
     this.given = text;
     return tree;
   }
 
+  /** Starts from the last tree that was given out, since little can be reused from one that a bracket has spoiled. */
   private reparse(text: string): Tree {
     const { last } = this;
     const edit = last && smallEditBetween(last.text, text);
-    if (edit) last.tree.edit(edit);
-    const tree = this.parser.parse(text, edit ? last.tree : null);
+    const earlier = edit && last.tree.copy();
+    if (edit) earlier?.edit(edit);
+    const tree = this.parser.parse(text, earlier);
+    earlier?.delete();
     if (!tree) throw new Error("The parser has no language.");
-    // Trees live in WebAssembly memory, which is not collected.
-    last?.tree.delete();
-    this.last = { text, tree };
     return tree;
   }
 }
