@@ -34,6 +34,20 @@ describe("the language server's diagnostics", () => {
     await editor.expectRules("agent.ts", []);
   });
 
+  it("moves the findings, lenses and fixes of a long file with an edit far above them", async () => {
+    await editor.start({ editorCommands: true });
+    const textDocument = { uri: editor.uri("a.ts") };
+    const top = { line: 0, character: 0 };
+    await editor.open("a.ts", `${"function idle() {}\n".repeat(100)}const messages = [${USER}, ${RESULT}];\n`);
+    await editor.expectRules("a.ts", ["orphan-tool-result"]);
+    await editor.change("a.ts", "const unrelated = 1;\n", { start: top, end: top });
+    const [{ range }] = await editor.diagnostics("a.ts");
+    const [lens] = await editor.request("textDocument/codeLens", { textDocument });
+    assert.deepEqual([range.start.line, lens.range.start.line], [101, 101]);
+    await editor.apply((await editor.actions("a.ts"))[0]);
+    await editor.expectRules("a.ts", []);
+  });
+
   it("checks edits that arrive together once, also with requests between them", async () => {
     const child = await editor.start();
     const { textDocument } = await editor.open("agent.ts", ORPHANED);
