@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { time } from "./timing.mts";
 
 const WORK = [
   "edit-code",
@@ -34,7 +35,6 @@ if (unknown.length > 0) {
 
 const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "kimi-lens-bench-")));
 process.on("exit", () => fs.rmSync(folder, { recursive: true }));
-const time = (ms) => (ms >= 1000 ? `${(ms / 1000).toFixed(2)} s` : `${Number(ms.toPrecision(ms < 100 ? 2 : 3))} ms`);
 
 console.log(`${os.availableParallelism()} × ${os.cpus()[0].model}, Node ${process.version}. Times are medians.`);
 for (const name of positionals.length > 0 ? positionals : WORK) {

@@ -135,3 +135,28 @@ export function sourceFile(language, lines, { agentEvery = 400, random = seededR
   }
   return parts.join("");
 }
+
+/** TypeScript in which one `main` calls every agent, and all of them send through one helper. */
+export function connectedFile(lines) {
+  const text = sourceFile("typescript", lines).replaceAll("await client.chat.completions.create(", "await send(");
+  const calls = Array.from(
+    text.matchAll(/function (ask\w+)/g),
+    ([, name]) => `  console.log(await ${name}(question));\n`,
+  );
+  return `${text}
+function send(body: OpenAI.ChatCompletionCreateParamsNonStreaming) {
+  return client.chat.completions.create(body);
+}
+
+async function main(question: string) {
+${calls.join("")}}
+
+await main(process.argv[2]);
+`;
+}
+
+/** TypeScript whose agents, and all else, lie in one function. */
+export function wrappedFile(lines) {
+  const body = sourceFile("typescript", lines).slice(typescript.head.length).replaceAll("export ", "");
+  return `${typescript.head}\nexport function createAgents() {${body}}\n`;
+}

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { sourceFile } from "../inputs/code.mts";
-import { typist } from "../inputs/random.mts";
+import { typist } from "../inputs/typists.mts";
 import { CLI, connect } from "../processes.mts";
 import { count, inTurn, megabytes } from "../timing.mts";
 
