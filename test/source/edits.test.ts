@@ -76,4 +76,27 @@ describe("code that is being edited", () => {
       assert.ok(findings > 0);
     });
   }
+
+  it("skips a Python statement for just as long as its bracket is open", async () => {
+    const parser = await grammars.parserFor("python");
+    const skippedIn = (typed, rest = "") => {
+      const text = `def ask():\n    ${typed}\n${rest}    return 1\n`;
+      parser.parse(text);
+      return parser.skipped.map(({ start, end }) => text.slice(start, end));
+    };
+    for (const typed of ["f(", "f(a, [", "f(a, [1]"]) assert.deepEqual(skippedIn(typed), [typed]);
+    assert.deepEqual(skippedIn("f(a, [1])"), []);
+
+    const endOfString = `    b = 1  # """)\n`;
+    assert.equal(skippedIn("f(a", endOfString)[0], "f(a");
+    assert.deepEqual(skippedIn('f("""a', endOfString), []);
+  });
+
+  it("reads a name outside the Basic Multilingual Plane at any offset", async () => {
+    const parser = await grammars.parserFor("python");
+    for (let offset = 500; offset < 520; offset++) {
+      parser.parse("");
+      assert.equal(parser.parse(`${"a".repeat(offset)}𠮷 = 1\n`).rootNode.hasError, false);
+    }
+  });
 });

@@ -1,10 +1,13 @@
 import type { Parser, Point, Tree } from "@vscode/tree-sitter-wasm";
 import { sharedEnds } from "../../api/text";
 import type { CodeLanguage } from "../languages";
-import type { Span } from "../origin";
+import { type Span, contains } from "../origin";
 import { unbalancedStatement, withoutStatement } from "./python/recovery";
 
 const MOST_SKIPPED = 5;
+const MAY_OPEN_LONG_STRING = /"""|'''|\\\s*$/;
+/** The parser copies what it is handed each time that it jumps over a node, and by default that is ten times as much. */
+const PIECE_LENGTH = 512;
 
 /** Keeps its last tree, so that the next keystroke or a trial fix only parses what has changed. */
 export class CodeParser {
@@ -21,8 +24,9 @@ export class CodeParser {
   /** The tree is valid until another text is parsed. */
   parse(text: string): Tree {
     if (this.last && this.given === text) return this.last.tree;
-    this.skipped = [];
-    let kept = text;
+    const known = this.stillUnbalanced(text);
+    this.skipped = known ? [known] : [];
+    let kept = known ? withoutStatement(text, known) : text;
     let tree = this.reparse(kept);
     while (this.language === "python" && tree.rootNode.hasError && this.skipped.length < MOST_SKIPPED) {
       const statement = unbalancedStatement(tree.rootNode, kept);
@@ -44,11 +48,44 @@ export class CodeParser {
     const edit = last && smallEditBetween(last.text, text);
     const earlier = edit && last.tree.copy();
     if (edit) earlier?.edit(edit);
-    const tree = this.parser.parse(text, earlier);
+    const tree = this.treeOf(text, earlier);
     earlier?.delete();
+    return tree;
+  }
+
+  /**
+   * The one statement that was skipped, if an edit within it has left it unbalanced. It shows that on its own, while
+   * in its file it would have all that follows parsed in vain.
+   */
+  private stillUnbalanced(text: string): Span | undefined {
+    const { given, skipped } = this;
+    const [statement] = skipped;
+    // Another error may be the other end of what is being typed.
+    if (given === undefined || !statement || skipped.length > 1 || this.last?.tree.rootNode.hasError) return undefined;
+    const { head, tail } = sharedEnds(given, text);
+    if (!contains({ start: statement.start + 1, end: statement.end }, { start: head, end: given.length - tail }))
+      return undefined;
+    const lineStart = text.lastIndexOf("\n", statement.start) + 1;
+    const lines = text.slice(lineStart, statement.end + text.length - given.length);
+    if (MAY_OPEN_LONG_STRING.test(lines)) return undefined;
+    const tree = this.treeOf(lines);
+    const found = unbalancedStatement(tree.rootNode, lines);
+    tree.delete();
+    const isSame = found?.start === statement.start - lineStart && found.end === lines.length;
+    return isSame ? { start: statement.start, end: lineStart + lines.length } : undefined;
+  }
+
+  private treeOf(text: string, earlier?: Tree): Tree {
+    const tree = this.parser.parse((start) => pieceAt(text, start), earlier);
     if (!tree) throw new Error("The parser has no language.");
     return tree;
   }
+}
+
+/** It splits no surrogate pair. */
+function pieceAt(text: string, start: number): string {
+  const end = start + PIECE_LENGTH;
+  return text.slice(start, (text.codePointAt(end - 1) ?? 0) > 0xffff ? end + 1 : end);
 }
 
 /** Undefined if the texts have less than half in common, as two different files do. */
