@@ -32,7 +32,7 @@ export async function runToEnd(script, args, { cwd, exitCode = 0 }) {
 }
 
 /** An editor's side of a language server over stdio. Each step resolves with the diagnostics that it brings. */
-export async function connect(script, args) {
+export async function connect(script, args, initializationOptions = {}) {
   const child = start(script, args);
   const connection = createMessageConnection(
     new StreamMessageReader(child.stdout),
@@ -43,7 +43,12 @@ export async function connect(script, args) {
     if (uri === awaited?.uri && version === awaited.version) awaited.resolve(diagnostics);
   });
   connection.listen();
-  await connection.sendRequest("initialize", { processId: process.pid, rootUri: null, capabilities: {} });
+  await connection.sendRequest("initialize", {
+    processId: process.pid,
+    rootUri: null,
+    capabilities: {},
+    initializationOptions,
+  });
   await connection.sendNotification("initialized", {});
   const notify = (method, params) =>
     new Promise((resolve) => {
@@ -57,6 +62,7 @@ export async function connect(script, args) {
       return {
         diagnostics: await notify("didOpen", { textDocument: { uri, languageId, version, text } }),
         edit: (change) => notify("didChange", { textDocument: { uri, version: ++version }, contentChanges: [change] }),
+        ask: (method, params) => connection.sendRequest(`textDocument/${method}`, { textDocument: { uri }, ...params }),
         close: () => connection.sendNotification("textDocument/didClose", { textDocument: { uri } }),
       };
     },

@@ -8,6 +8,7 @@ import { time } from "./timing.mts";
 const WORK = [
   "edit-code",
   "edit-json",
+  "assist",
   "check-file",
   "check-repository",
   "check-batch",

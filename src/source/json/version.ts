@@ -83,7 +83,10 @@ function intact(text: string, data: Data, comments: Span[], findRoot: () => Part
       if (root) return (origin ??= new LazyOrigin(text, root.start, root.brackets, data)).at(path);
       return path.length > 0 ? undefined : { span: { start: text.search(/\S/), end: text.trimEnd().length } };
     },
-    parts: () => ((root ??= findRoot()) ? [root] : []),
+    parts() {
+      root ??= findRoot();
+      return root ? [root] : [];
+    },
   };
 }
 
