@@ -1,8 +1,9 @@
 import { t } from "@vscode/l10n";
-import { callPath, functionField } from "../chain/model";
-import { Gap, Unknown, field, isList } from "../data";
+import { callPath } from "../chain/model";
+import { type Data, Gap, Unknown, field, isList, isObject } from "../data";
 import { Moved, type Edit, type Fix, fix, remove, removeKey, rename, set } from "../edits";
 import type { Rule, RuleContext } from "../rule";
+import { positionsWhere } from "../sift";
 import { mayForce } from "./invalid-tool-choice";
 
 const FUNCTIONS = ["functions"];
@@ -42,7 +43,8 @@ export const deprecatedParameter: Rule = {
         ),
       });
     }
-    const search = chain.calls.find((call) => functionField(call, "name") === "$web_search");
+    const maySearch = positionsWhere(chain.messages, callsWebSearch).length > 0;
+    const search = maySearch && chain.calls.find(({ data }) => isWebSearch(data));
     if (search) {
       report({
         severity: "warning",
@@ -69,6 +71,14 @@ export const deprecatedParameter: Rule = {
     }
   },
 };
+
+function callsWebSearch(message: Data | Gap): boolean {
+  return isObject(message) && isList(message.tool_calls) && message.tool_calls.some(isWebSearch);
+}
+
+function isWebSearch(call: Data | Gap): boolean {
+  return field(field(call, "function"), "name") === "$web_search";
+}
 
 function asTools(context: RuleContext): Fix[] {
   const { request } = context;

@@ -1,8 +1,9 @@
 import { t } from "@vscode/l10n";
 import { type Turn, messagePath } from "../chain/model";
-import { type DataObject, UNKNOWN_KEYS, Unknown, field, isBlank } from "../data";
+import { type Data, type DataObject, type Gap, UNKNOWN_KEYS, Unknown, field, isBlank, isObject } from "../data";
 import { fix, rename, set } from "../edits";
 import type { Report, Rule } from "../rule";
+import { positionsWhere } from "../sift";
 import { keepsReasoning } from "../thinking";
 
 export const missingReasoningContent: Rule = {
@@ -12,6 +13,7 @@ export const missingReasoningContent: Rule = {
   check({ request, target, chain, model, thinks }, report) {
     const isHosted = target.kind === "hosted";
     if (thinks !== true || (isHosted && hasHostSwitch(request))) return;
+    if (positionsWhere(chain.messages, lacksReasoning).length === 0) return;
     const keepsAll = keepsReasoning(request, model);
     let previous: Turn | undefined;
     for (const turn of chain.turns) {
@@ -20,7 +22,7 @@ export const missingReasoningContent: Rule = {
       previous = turn;
       const { message } = turn;
       if (continues) continue;
-      if (message?.role !== "assistant" || field(message, "reasoning_content") != null) continue;
+      if (!message || !lacksReasoning(message)) continue;
       // Other hosts take the reasoning back under their own names.
       if (isHosted && (message.reasoning ?? message.reasoning_details) != null) continue;
       if (turn.calls.length > 0) {
@@ -38,6 +40,10 @@ export const missingReasoningContent: Rule = {
     }
   },
 };
+
+function lacksReasoning(message: Data | Gap): boolean {
+  return isObject(message) && message.role === "assistant" && field(message, "reasoning_content") == null;
+}
 
 /** Each host has its own way to switch thinking off. */
 function hasHostSwitch(request: DataObject): boolean {

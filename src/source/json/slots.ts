@@ -2,18 +2,34 @@ import { visit } from "jsonc-parser";
 import { type Data, isList, isObject } from "../../lint/data";
 import type { Bracketed, Slot } from "./brackets";
 import { outlineOf } from "./outline";
+import type { Part } from "./parts";
 
 /** The entries of a list or an object that holds no error. `data` is absent if a later member of its key hides it. */
 export function slotsOf(text: string, start: number, brackets: Bracketed, data: Data | undefined): Slot[] {
-  const holdsNoScalar = isList(data) && data.length === brackets.inner.length;
-  return (brackets.slots ??= holdsNoScalar
+  return (brackets.slots ??= holdsNoScalar(brackets, data)
     ? brackets.inner.map((item) => slotOf(item, undefined))
     : readSlots(text, start, brackets));
+}
+
+/** The entry that is this list or object, found without reading the others where that is possible. */
+export function slotHolding(
+  child: Bracketed,
+  text: string,
+  { start, brackets, data }: Part,
+): [Slot | undefined, number] {
+  if (holdsNoScalar(brackets, data)) return [slotOf(child, undefined), brackets.inner.indexOf(child)];
+  const slots = slotsOf(text, start, brackets, data);
+  const index = slots.findIndex((slot) => slot.brackets === child);
+  return [slots[index], index];
 }
 
 export function valueIn(data: Data | undefined, { key }: Slot, index: number): Data | undefined {
   if (isList(data)) return data[index] as Data;
   return key && !key.isHidden && isObject(data) ? data[key.name] : undefined;
+}
+
+function holdsNoScalar({ inner }: Bracketed, data: Data | undefined): boolean {
+  return isList(data) && data.length === inner.length;
 }
 
 function slotOf(brackets: Bracketed, key: Slot["key"]): Slot {

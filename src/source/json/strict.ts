@@ -4,7 +4,7 @@ import { type Data, isList, isObject } from "../../lint/data";
 import { MAX_NESTING } from "../limits";
 import { type Bracketed, matchBrackets, placedAt } from "./brackets";
 import { type Change, type Part, SMALL_PART, checkDepth } from "./parts";
-import { slotsOf, valueIn } from "./slots";
+import { slotHolding, valueIn } from "./slots";
 
 const ENDLESS_OPENING = new RegExp(String.raw`(?:\[\s*|\{\s*"\w*"\s*:\s*){${MAX_NESTING + 1}}`);
 
@@ -37,7 +37,8 @@ export function editedWithin(
   const holdsChange = (start: number, { length }: Bracketed) => start < change.start && change.end < start + length;
   let replaced = change;
 
-  function reread({ start, end, brackets, data }: Part, depth: number): Pick<Part, "brackets" | "data"> | undefined {
+  function reread(holder: Part, depth: number): Pick<Part, "brackets" | "data"> | undefined {
+    const { start, end, brackets, data } = holder;
     const child = brackets.inner.find((each) => holdsChange(start + each.offset, each));
     if (!child) {
       if (brackets.inner.reduce((sum, { length }) => sum + length, 0) > SMALL_PART) return undefined;
@@ -46,9 +47,7 @@ export function editedWithin(
       const parsed = parseStrict(text, depth);
       return parsed === undefined ? undefined : wholePart(text, parsed);
     }
-    const slots = slotsOf(before, start, brackets, data);
-    const index = slots.findIndex((slot) => slot.brackets === child);
-    const slot = slots[index];
+    const [slot, index] = slotHolding(child, before, holder);
     const value = slot && valueIn(data, slot, index);
     if (!slot || value === undefined) return undefined;
     const part = reread({ start: start + slot.start, end: start + slot.end, brackets: child, data: value }, depth + 1);
