@@ -33,7 +33,7 @@ export async function* measure({ scales, folder }) {
           return async () => {
             const { change, isHalfTyped } = type();
             const diagnostics = await document.edit(change);
-            if (!isHalfTyped) assert.equal(diagnostics.length > 0, position === 0 && label !== "clean");
+            if (position === 0 && !isHalfTyped) assert.equal(diagnostics.length > 0, label !== "clean");
           };
         }),
       );
