@@ -12,6 +12,8 @@ const THEME_STYLES = JSON.parse(fs.readFileSync(THEMES_FILE, "utf8"));
 export const THEMES = Object.keys(THEME_STYLES);
 const AXE = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
+const BATCHES_PER_COMMAND = 500;
+
 /** The stub keeps each action in `actions`, and answers it with `accepts`. */
 const STUB_HOST = `
   const host = (window.host = { actions: [], accepts: true, longTasks: [] });
@@ -55,9 +57,11 @@ export async function loadPage(
     send: (messages) => panel.play([messages]),
     /** One batch a frame, as the extension sends them. Resolves with the time taken and each task over 50 ms. */
     async play(batches) {
-      await page.evaluate(
-        `host.batches = ${JSON.stringify(batches.map((messages) => JSON.stringify({ messages })))}, 0`,
-      );
+      const encoded = batches.map((messages) => JSON.stringify({ messages }));
+      await page.evaluate("host.batches = []");
+      // The browser closes the connection on a command of over 100 MB.
+      for (let from = 0; from < encoded.length; from += BATCHES_PER_COMMAND)
+        await page.evaluate(`host.batches.push(...${JSON.stringify(encoded.slice(from, from + BATCHES_PER_COMMAND))})`);
       const timing = await page.evaluate(`(async () => {
         const drawn = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
         await drawn();
