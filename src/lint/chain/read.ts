@@ -62,7 +62,6 @@ export function readChain({ request, extent, target }: Subject): Chain {
       turn.endsOn = message ? "message" : "unknown";
       const calls = message?.role === "assistant" ? field(message, "tool_calls") : undefined;
       turn = { position, message, calls: NONE, open: !message || isHole(calls), results: NONE, endsOn: "end" };
-
       chain.turns.push(turn);
       pending = undefined;
       if (!isList(calls)) continue;

@@ -89,7 +89,6 @@ class Pass implements Evaluation {
 
   private readonly globals = new Scope(undefined, true);
   private readonly outerData: OuterData;
-
   private deferred: Deferred[] = [];
   private callCharactersLeft: number;
   private readonly spentOn = new Map<Span, number>();
@@ -104,7 +103,6 @@ class Pass implements Evaluation {
     this.observer = new Observer(this);
     this.outerData = new OuterData(this);
     this.scope = this.topScope = new Scope(this.globals, true);
-
     this.callCharactersLeft = BASE_CALL_CHARACTERS + length;
   }
 

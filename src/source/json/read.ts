@@ -6,9 +6,9 @@ import type { AnalysisOptions } from "../analysis";
 import { type Discovery, discover, isStoredConversation, opensConversation, otherVendorIn } from "../discover";
 import { mayHoldRequest } from "../languages";
 import type { JsonString, Reading, SourceRequest } from "../reading";
+import { type JsonMemory, readJsonData } from "./data";
 import { withExtraBody, withVerifierRoles } from "./formats";
 import { inString } from "./strings";
-import { type JsonMemory, readJsonData } from "./data";
 
 const OPENS_JSON = /^\s*(\[\s*)?\{\s*"/;
 

@@ -2,13 +2,13 @@
 import type { Target } from "../../lint/target";
 import type { Statement } from "../code/syntax";
 import type { CodeLanguage } from "../languages";
+import { firstAtOrAfter } from "../offsets";
 import type { Span } from "../origin";
 import type { CodeFinding } from "../reading";
 import type { WholeText } from "../whole-text";
 import { Outline } from "./flow/outline";
 import { rehearse } from "./flow/rehearse";
 import type { Round } from "./flow/trace";
-import { firstAtOrAfter } from "../offsets";
 import type { Destination, LoopContext, LoopRule } from "./rule";
 import { type Credential, findHardcodedKeys } from "./rules/hardcoded-api-key";
 import { loopDropsReasoning } from "./rules/loop-drops-reasoning";

@@ -120,7 +120,6 @@ function recall({ parts, outcome, status, basis }: Version, analyzeWhole: () => 
     text: parts.text,
     options: basis.options,
     problems: problems.sort((a, b) => a.span.start - b.span.start),
-
     overview: { ...status, runnable },
     comments: () => whole().comments(),
     clients: () => whole().clients?.() ?? [],

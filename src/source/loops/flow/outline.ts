@@ -1,10 +1,10 @@
 /** The functions of a file: which are worth a rehearsal, and which can take part in one. */
 import { type Expression, type ExpressionOf, type Statement, dottedPath, namesBoundBy } from "../../code/syntax";
+import { eachExpression, eachStatement } from "../../code/walk";
+import { firstAtOrAfter } from "../../offsets";
 import type { Span } from "../../origin";
 import { keyNameOf } from "./values";
-import { eachExpression, eachStatement } from "../../code/walk";
 import { Words } from "./words";
-import { firstAtOrAfter } from "../../offsets";
 
 type FunctionSyntax = ExpressionOf<"function">;
 type ClassSyntax = ExpressionOf<"class">;

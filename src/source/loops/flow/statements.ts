@@ -1,5 +1,6 @@
 /** Follows statements along one path. */
 import { type Statement, type StatementOf, dottedPath, namesBoundBy } from "../../code/syntax";
+import { eachStatement } from "../../code/walk";
 import { type Stakes, holds } from "./conditions";
 import { EXITS } from "./escapes";
 import { bind, evaluate } from "./expressions";
@@ -8,7 +9,6 @@ import { GIVE_UP, HALT, type Run, THROWN } from "./run";
 import { Scope } from "./scope";
 import type { Check } from "./trace";
 import { From, NOTHING, type Value } from "./values";
-import { eachStatement } from "../../code/walk";
 
 /** How a statement ended, if not by running to its end. */
 export type Jump = { how: "return"; value: Value } | { how: "break" | "continue"; label?: string } | undefined;
