@@ -15,6 +15,8 @@ export interface Edit {
 /** An excerpt may turn out not to be enough, and this bounds the time that is then lost. */
 const LARGEST_SHARE = 1 / 3;
 const MOST_PARTS = 200;
+/** Each step along a chain of uses takes a look at every part. */
+const MOST_STEPS = 20;
 
 /**
  * `stateful` are the words through which any part that holds them can affect any other, and `witnesses` the parts that
@@ -49,9 +51,9 @@ export function excerptFor(
   const needed = new Set(before);
   for (const part of all) if (swapped.some((word) => part.declares.has(word))) affect(part);
 
-  for (let known = -1; known < included.size + affected.size;) {
+  for (let known = -1, steps = 0; known < included.size + affected.size; steps++) {
     known = included.size + affected.size;
-    if (isTooLarge()) return undefined;
+    if (isTooLarge() || steps > MOST_STEPS) return undefined;
     for (const part of included) for (const word of part.words) needed.add(word);
     for (const part of affected) for (const name of part.declares) changed.add(name);
     for (const word of needed) if (stateful.has(word)) changed.add(word);
