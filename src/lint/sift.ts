@@ -1,5 +1,6 @@
 /** Finds the few items of a list that a rule must look at. After an edit, only the new items are tested. */
 import type { Data, DataList, Gap } from "./data";
+import { positionsIn } from "./survivors";
 
 /** It is declared once, at the top of a module, and its answer rests on nothing but the item. */
 export type ItemTest = (item: Data | Gap) => boolean;
@@ -7,8 +8,6 @@ export type ItemTest = (item: Data | Gap) => boolean;
 const NONE: readonly number[] = [];
 /** Below this many items, testing them all is as quick as looking the answer up. */
 const WORTH_REMEMBERING = 50;
-/** When more items in a row are gone, those after them are tested again. */
-const MOST_REMOVED = 16;
 
 /** Only for the lists given to `carryOver`. Any other may be changed by its owner between two checks. */
 const answers = new WeakMap<DataList, Map<ItemTest, readonly number[]>>();
@@ -42,17 +41,11 @@ export function carryOver(list: DataList, earlier: DataList = []): void {
 function align(list: DataList, earlier: DataList): { movedTo: Int32Array; added: number[] } {
   const movedTo = new Int32Array(earlier.length).fill(-1);
   const added: number[] = [];
-  let next = 0;
+  const earlierPositionOf = positionsIn(earlier);
   for (let position = 0; position < list.length; position++) {
-    const limit = Math.min(next + MOST_REMOVED, earlier.length);
-    let match = next;
-    while (match < limit && earlier[match] !== list[position]) match++;
-    if (match === limit) {
-      added.push(position);
-    } else {
-      movedTo[match] = position;
-      next = match + 1;
-    }
+    const match = earlierPositionOf(list[position] ?? null);
+    if (match < 0) added.push(position);
+    else movedTo[match] = position;
   }
   return { movedTo, added };
 }

@@ -53,7 +53,7 @@ export interface Result {
   duplicateOf?: Result;
 }
 
-export function functionField({ data }: Call, key: "name" | "arguments"): Data | undefined {
+export function functionField({ data }: Pick<Call, "data">, key: "name" | "arguments"): Data | undefined {
   return field(field(data, "function"), key);
 }
 

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { callPath } from "../chain/model";
+import { callPath, functionField } from "../chain/model";
 import { type Data, Gap, Unknown, field, isList, isObject } from "../data";
 import { Moved, type Edit, type Fix, fix, remove, removeKey, rename, set } from "../edits";
 import type { Rule, RuleContext } from "../rule";
@@ -76,8 +76,8 @@ function callsWebSearch(message: Data | Gap): boolean {
   return isObject(message) && isList(message.tool_calls) && message.tool_calls.some(isWebSearch);
 }
 
-function isWebSearch(call: Data | Gap): boolean {
-  return field(field(call, "function"), "name") === "$web_search";
+function isWebSearch(data: Data | Gap): boolean {
+  return !(data instanceof Gap) && functionField({ data }, "name") === "$web_search";
 }
 
 function asTools(context: RuleContext): Fix[] {

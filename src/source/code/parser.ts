@@ -42,6 +42,10 @@ export class CodeParser {
     return tree;
   }
 
+  isDamaged(text: string): boolean {
+    return this.parse(text).rootNode.hasError || this.skipped.length > 0;
+  }
+
   /** Starts from the last tree that was given out, since little can be reused from one that a bracket has spoiled. */
   private reparse(text: string): Tree {
     const { last } = this;

@@ -1,35 +1,25 @@
+import { positionsIn } from "../../lint/survivors";
 import type { Analysis, AnalysisOptions } from "../analysis";
 import type { Config } from "../config";
 import { analyzeDocument } from "../document";
 
-/** When more lines in a row are gone, those after them are analysed again. */
-const MOST_REMOVED = 16;
-
 /** Analyses the lines of one version of a file in order, and takes those that are unchanged from the version before. */
 export class KnownLines {
   readonly lines: Analysis[] = [];
-  private next = 0;
+  private readonly earlierPositionOf: (line: string) => number;
 
-  constructor(private readonly earlier: readonly Analysis[] = []) {}
+  constructor(private readonly earlier: readonly Analysis[] = []) {
+    this.earlierPositionOf = positionsIn(earlier.map(({ text }) => text));
+  }
 
   readonly analyze = (line: string, options: AnalysisOptions): Analysis => {
-    const known = this.take(line);
+    const known = this.earlier[this.earlierPositionOf(line)];
     // A line is a slice, and without a copy it would keep its version of the whole text alive.
     const analysis =
       known && judgeAlike(known.options, options) ? known : analyzeDocument(structuredClone(line), options);
     this.lines.push(analysis);
     return analysis;
   };
-
-  private take(line: string): Analysis | undefined {
-    const limit = Math.min(this.next + MOST_REMOVED, this.earlier.length);
-    for (let index = this.next; index < limit; index++) {
-      if (this.earlier[index]?.text !== line) continue;
-      this.next = index + 1;
-      return this.earlier[index];
-    }
-    return undefined;
-  }
 }
 
 function judgeAlike(a: AnalysisOptions, b: AnalysisOptions): boolean {

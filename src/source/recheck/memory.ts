@@ -39,7 +39,7 @@ export class CodeMemory {
     // The grammars do not end a line at a lone carriage return.
     if (!text.includes("\n")) return analyze(text, options);
     const { parser } = options;
-    const kind = parser.parse(text).rootNode.hasError || parser.skipped.length > 0 ? "damaged" : "sound";
+    const kind = parser.isDamaged(text) ? "damaged" : "sound";
     const last = this.versions.get(kind);
     const parts = Parts.of(text, parser, (last ?? this.versions.get("sound"))?.parts);
     const analyzeWhole = () => {

@@ -30,7 +30,7 @@ export function split(text: string, parser: CodeParser): Piece[] {
     previous = start;
     if (node.type !== "comment") piece.nodes.push(node);
   }
-  if (root.hasError || parser.skipped.length > 0) markDamage(pieces, parser.skipped);
+  if (parser.isDamaged(text)) markDamage(pieces, parser.skipped);
   for (const each of pieces) if (each.damage === undefined) each.end = endOfLastLine(each, text);
   return pieces;
 }
