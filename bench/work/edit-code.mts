@@ -32,7 +32,7 @@ const SHAPES = [
 export async function* measure({ scales, folder }) {
   const eslint = new ESLint({ cwd: folder, overrideConfigFile: peerScript("eslint.config.mjs") });
 
-  async function compare(text, forPeer, { language, typistFor = typist }) {
+  async function compare(text, forPeer, { language, typistFor = typist, mustBeZero = "errorCount" }) {
     const server = await connect(CLI, ["lsp", "--stdio"]);
     const file = path.join(folder, language === "python" ? "agent.py" : "agent.ts");
     const document = await server.open(file, language, text);
@@ -48,7 +48,7 @@ export async function* measure({ scales, folder }) {
       return { milliseconds };
     }
     const theirs = async () =>
-      assert.equal((await eslint.lintText(typeForPeer().whole(), { filePath: "agent.ts" }))[0].fatalErrorCount, 0);
+      assert.equal((await eslint.lintText(typeForPeer().whole(), { filePath: "agent.ts" }))[0][mustBeZero], 0);
     const isLarge = text.length > 500_000;
     const times = await inTurn({ ours, theirs }, isLarge ? { runs: 9, warmUps: 3 } : { runs: 51, warmUps: 20 });
     server.stop();
@@ -66,7 +66,9 @@ export async function* measure({ scales, folder }) {
     const text = fs.readFileSync(file, "utf8");
     const lines = text.split("\n").length;
     const language = file.endsWith(".py") ? "python" : "typescript";
-    const result = await compare(text, language === "python" ? sourceFile("typescript", lines) : text, { language });
+    const forPeer = language === "python" ? sourceFile("typescript", lines) : text;
+    // Other people's code may break the peer's one rule.
+    const result = await compare(text, forPeer, { language, mustBeZero: "fatalErrorCount" });
     yield { input: `${count(lines)} lines of ${path.basename(file)}`, ...result };
   }
 }

@@ -33,7 +33,9 @@ export async function* measure({ scales, folder }) {
           return async () => {
             const { change, isHalfTyped } = type();
             const diagnostics = await document.edit(change);
-            if (position === 0 && !isHalfTyped) assert.equal(diagnostics.length > 0, label !== "clean");
+            // A key may be typed twice into one message, which the peer reports.
+            if (isHalfTyped || (position > 0 && typistFor === typesKeys)) return;
+            assert.equal(diagnostics.length > 0, position === 0 && label !== "clean");
           };
         }),
       );
