@@ -8,7 +8,8 @@ import { evaluate } from "./evaluate-expression";
 import { executeAll } from "./execute";
 import type { Ending, Flow, Frame } from "./flow";
 import { enter } from "./functions";
-import { Heap, type Lessons } from "./heap";
+import { Heap } from "./heap";
+import { Lessons } from "./lessons";
 import { IDENTIFIER, OuterData, isWorthImporting, mayMakeRequests } from "./relevance";
 import { Scope } from "./scope";
 import type { Traffic } from "./sends";
@@ -57,13 +58,7 @@ const BASE_CALL_CHARACTERS = 50_000;
 const MOST_FOR_DEEP_HELPER = 3000;
 
 export function evaluateProgram(program: Program): Evaluation {
-  const lessons: Lessons = {
-    byOtherFunctions: new Map(),
-    byLoops: new Map(),
-    byName: new Map(),
-    followed: new Map(),
-    count: 0,
-  };
+  const lessons = new Lessons();
   const first = new Pass(program, lessons).run(true);
   // Loops and inner functions change things before the text says so. A second pass knows that from the start.
   return lessons.count === 0 ? first : new Pass(program, lessons).run(false);

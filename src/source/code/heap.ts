@@ -3,34 +3,13 @@ import { t } from "@vscode/l10n";
 import { LimitError } from "../limits";
 import type { Container, Span } from "../origin";
 import { joinStates } from "./joins";
+import type { Changes, Lessons } from "./lessons";
 import type { Members } from "./members";
-import {
-  CHANGES,
-  type Cell,
-  type Change,
-  type ListCell,
-  type ObjectCell,
-  type Slot,
-  type Value,
-  type Variable,
-} from "./values";
+import { type Cell, type Change, type ListCell, type ObjectCell, type Slot, type Value, type Variable } from "./values";
 import { candidatesOf, contentsOf, gap, opaque, overridable, perhaps } from "./values";
 
 type Site = Cell["site"];
 export type States = Map<Cell, Cell["state"]>;
-
-/** What a first pass over the file learns about code that runs out of text order. */
-export interface Lessons {
-  /** Cells changed by a function other than the one that creates them. */
-  byOtherFunctions: Map<Site, Change>;
-  byLoops: Map<object, Map<Site, Change>>;
-  /** Fields and undeclared variables are known by their names alone. For each way one changes, the first code to do it. */
-  byName: Map<string, Span>;
-  /** Whether each function is followed on its own. */
-  followed: Map<object, boolean>;
-  /** How many changes were learned too late for the pass that learned them. */
-  count: number;
-}
 
 /** A helper makes a cell for each call. Older ones than this many are taken to be out of use. */
 const MOST_CELLS_PER_SITE = 16;
@@ -54,7 +33,7 @@ export class Heap {
   private allocated: (ListCell | ObjectCell)[] = [];
   private readonly bySite = new Map<Site, Cell[]>();
   private readonly layers: { began: number; saved: States }[] = [];
-  private loops: { began: number; changes: Map<Site, Change> }[] = [];
+  private loops: { began: number; changes: Changes }[] = [];
 
   constructor(
     private readonly lessons: Lessons,
@@ -195,8 +174,8 @@ export class Heap {
   /** A function that we do not follow names the variable, and may do anything to what it holds. */
   concede(variable: Variable, mayAssign: boolean): void {
     const cells = contentsOf(variable.state.value).filter((each) => each.kind === "list" || each.kind === "object");
-    if (mayAssign) this.note(this.lessons.byOtherFunctions, variable, "rewrite");
-    for (const cell of cells) this.note(this.lessons.byOtherFunctions, cell, "escape");
+    if (mayAssign) this.noteOtherFunction(variable, "rewrite");
+    for (const cell of cells) this.noteOtherFunction(cell, "escape");
     if (mayAssign || cells.length > 0) this.noteIfAtTop(variable);
   }
 
@@ -313,17 +292,12 @@ export class Heap {
 
   private learn(cell: Cell, change: Change): void {
     this.noteIfAtTop(cell);
-    if (cell.unit !== this.unit) this.note(this.lessons.byOtherFunctions, cell, change);
-    for (const loop of this.loops) if (cell.born < loop.began) this.note(loop.changes, cell, change);
+    if (cell.unit !== this.unit) this.noteOtherFunction(cell, change);
+    for (const loop of this.loops) if (cell.born < loop.began) this.lessons.note(loop.changes, cell, change);
   }
 
-  private note(changes: Map<Site, Change>, { site, span }: Cell, change: Change): void {
-    const known = changes.get(site);
-    if (known && CHANGES.indexOf(change) <= CHANGES.indexOf(known)) return;
-    changes.set(site, change);
-    this.lessons.count++;
-    if (typeof site === "string" && changes === this.lessons.byOtherFunctions)
-      this.lessons.byName.set(`${change} ${site}`, this.causeOf(span));
+  private noteOtherFunction(cell: Cell, change: Change): void {
+    this.lessons.noteOtherFunction(cell, change, this.causeOf(cell.span));
   }
 
   /** True if the state was saved just now, and so must not be changed in place. */

@@ -1,4 +1,5 @@
 /** Writes new values the way their neighbours are written. */
+import { createScanner } from "jsonc-parser";
 import type { CodeLanguage } from "../languages";
 import type { Span } from "../origin";
 import type { Layout } from "./layout";
@@ -123,4 +124,16 @@ export function quoted(text: string, quote: string): string {
   const json = JSON.stringify(text);
   if (quote === '"') return json;
   return `'${json.slice(1, -1).replace(/\\.|'/g, (match) => (match === "'" ? "\\'" : match === '\\"' ? '"' : match))}'`;
+}
+
+/** From the tokens as they are written, so that no number is rounded. */
+export function compactJson(source: string): string {
+  const scanner = createScanner(source, true);
+  const tokens: string[] = [];
+  for (scanner.scan(); scanner.getTokenOffset() < source.length; scanner.scan()) {
+    const token = source.slice(scanner.getTokenOffset(), scanner.getPosition());
+    if (tokens.at(-1) === "," && (token === "}" || token === "]")) tokens.pop();
+    tokens.push(token);
+  }
+  return tokens.join("");
 }

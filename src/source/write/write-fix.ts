@@ -1,17 +1,17 @@
 /** Turns a fix's data edits into text edits, or refuses the fix whole. */
-import { createScanner } from "jsonc-parser";
 import { Gap, type Path, isList } from "../../lint/data";
 import { type Edit, type Fix, Moved, type NewValue, type Side } from "../../lint/edits";
-import { KIMI_ONLY_FIELDS } from "../code/python/sdk";
 import type { Container, Entry, Origin, Span } from "../origin";
 import type { SourceRequest } from "../reading";
 import { EntryEditor, type TextEdit } from "./entries";
+import { belongsInExtraBody, emptiedExtraBody } from "./extra-body";
 import type { Layout } from "./layout";
 import { NewValues } from "./new-values";
 import {
   type Dialect,
   type Printable,
   type Style,
+  compactJson,
   print,
   printKey,
   printKeyword,
@@ -243,7 +243,7 @@ class FixWriter {
     // Only in a literal can a bare key take quotes.
     need(!isBare || label === name || (entry?.container.kind === "object" && this.canvas.dialect !== "python"));
     need(
-      !this.belongsInExtraBody([...path.slice(0, -1), name]) ||
+      !belongsInExtraBody([...path.slice(0, -1), name], this.source, this.canvas.dialect) ||
         entry?.container === this.source.origin(["extra_body"])?.literal,
     );
     // A key that is given by a constant is other code's too.
@@ -268,7 +268,7 @@ class FixWriter {
   addKey(path: Path, value: NewValue): void {
     const key = String(path.at(-1));
     const owner = path.slice(0, -1);
-    if (this.belongsInExtraBody(path)) {
+    if (belongsInExtraBody(path, this.source, this.canvas.dialect)) {
       const hasExtraBody = this.source.origin(["extra_body"]) !== undefined;
       return hasExtraBody ? this.addKey(["extra_body", key], value) : this.addKey(["extra_body"], { [key]: value });
     }
@@ -293,20 +293,11 @@ class FixWriter {
     });
   }
 
-  private belongsInExtraBody([key, inner]: Path): boolean {
-    const root = this.source.origin([]);
-    const isForSdk = root?.isSdkCall || root?.literal?.dialect === "keywords" || this.source.origin(["extra_body"]);
-    return (
-      this.canvas.dialect === "python" && inner === undefined && KIMI_ONLY_FIELDS.has(String(key)) && Boolean(isForSdk)
-    );
-  }
-
   private dropEmptyExtraBody(): void {
-    const { literal, entry, span, definition } = this.source.origin(["extra_body"]) ?? {};
-    if (!literal || !entry || span?.start !== definition?.start || this.added.has(literal)) return;
-    if (literal.entries.length === 0 || !literal.entries.every((each) => this.entries.isRemoved(each))) return;
-    for (const each of literal.entries) this.entries.keep(each);
-    this.entries.remove(this.sound(entry));
+    const emptied = emptiedExtraBody(this.source, this.entries);
+    if (!emptied || this.added.has(emptied.literal)) return;
+    for (const each of emptied.literal.entries) this.entries.keep(each);
+    this.entries.remove(this.sound(emptied.entry));
   }
 
   private placeMembers({ entries }: Container, literal: Span, members: ((indent: string) => string)[]): void {
@@ -343,16 +334,7 @@ class FixWriter {
       const call = `${dialect === "python" ? "json.dumps" : "JSON.stringify"}(${this.layout.slice(span)})`;
       return this.replaceValue(origin, String(path.at(-1)), call, true);
     }
-    // From the tokens as they are written, so that no number is rounded.
-    const source = this.layout.slice(span);
-    const scanner = createScanner(source, true);
-    const tokens: string[] = [];
-    for (scanner.scan(); scanner.getTokenOffset() < source.length; scanner.scan()) {
-      const token = source.slice(scanner.getTokenOffset(), scanner.getPosition());
-      if (tokens.at(-1) === "," && (token === "}" || token === "]")) tokens.pop();
-      tokens.push(token);
-    }
-    this.replace(span, JSON.stringify(tokens.join("")));
+    this.replace(span, JSON.stringify(compactJson(this.layout.slice(span))));
   }
 
   private importJson({ code }: Entry): void {
